@@ -1,0 +1,15 @@
+//! The classic ciphers, each with a portable path and vector kernels chosen at run time.
+//!
+//! These are bare ciphers: nothing here authenticates data or keeps a keystream from being used
+//! twice. To protect a file, use the `shoal` crate.
+
+// The only crate of the workspace that may use `unsafe`: to enter a kernel, and to load and store.
+#![allow(unsafe_code)]
+
+mod batch;
+mod block;
+mod cpu;
+mod kernel;
+
+pub use block::{BlockCipher, KeyLengthError};
+pub use kernel::{Kernel, UnknownKernel};
