@@ -8,8 +8,13 @@
 
 mod batch;
 mod block;
+mod blowfish;
 mod cpu;
+mod ctr;
 mod kernel;
+mod twofish;
 
 pub use block::{BlockCipher, KeyLengthError};
+pub use blowfish::Blowfish;
 pub use kernel::{Kernel, UnknownKernel};
+pub use twofish::Twofish;
