@@ -18,3 +18,11 @@ pub use block::{BlockCipher, KeyLengthError};
 pub use blowfish::Blowfish;
 pub use kernel::{Kernel, UnknownKernel};
 pub use twofish::Twofish;
+mod des;
+mod kernel;
+mod rc4;
+
+pub use block::{BlockCipher, KeyLengthError};
+pub use des::{Des, TripleDes};
+pub use kernel::{Kernel, UnknownKernel};
+pub use rc4::Rc4;
