@@ -11,18 +11,14 @@ mod block;
 mod blowfish;
 mod cpu;
 mod ctr;
+mod des;
 mod kernel;
+mod rc4;
 mod twofish;
 
 pub use block::{BlockCipher, KeyLengthError};
 pub use blowfish::Blowfish;
-pub use kernel::{Kernel, UnknownKernel};
-pub use twofish::Twofish;
-mod des;
-mod kernel;
-mod rc4;
-
-pub use block::{BlockCipher, KeyLengthError};
 pub use des::{Des, TripleDes};
 pub use kernel::{Kernel, UnknownKernel};
 pub use rc4::Rc4;
+pub use twofish::Twofish;
