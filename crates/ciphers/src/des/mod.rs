@@ -1,12 +1,17 @@
 //! DES and Triple DES (FIPS 46-3).
 
+#[cfg(target_arch = "x86_64")]
+mod bitsliced;
 mod portable;
 mod schedule;
 mod tables;
 
 use zeroize::Zeroizing;
 
+use crate::cpu::Cpu;
+use crate::ctr::ctr_through_ecb;
 use crate::{BlockCipher, Kernel, KeyLengthError};
+use schedule::Pass;
 
 const BLOCK_LEN: usize = 8;
 
@@ -53,27 +58,19 @@ macro_rules! impl_block_cipher {
             }
 
             fn kernel(&self) -> Kernel {
-                Kernel::Portable
+                self.0.forward.cpu.kernel()
             }
 
             fn encrypt(&self, input: &[u8], output: &mut [u8]) {
-                check(input, output);
                 self.0.forward.ecb(input, output);
             }
 
             fn decrypt(&self, input: &[u8], output: &mut [u8]) {
-                check(input, output);
                 self.0.backward.ecb(input, output);
             }
 
             fn ctr(&self, counter: u128, input: &[u8], output: &mut [u8]) {
-                let mut counter = counter as u64;
-                crate::batch::in_batches::<32>(input, output, |input, output| {
-                    let blocks = [0, 1, 2, 3].map(|i| counter.wrapping_add(i).to_be_bytes());
-                    self.0.forward.ecb(blocks.as_flattened(), output);
-                    output.iter_mut().zip(input).for_each(|(pad, byte)| *pad ^= byte);
-                    counter = counter.wrapping_add(4);
-                });
+                self.0.forward.ctr(counter as u64, input, output);
             }
         }
     };
@@ -82,19 +79,14 @@ macro_rules! impl_block_cipher {
 impl_block_cipher!(Des);
 impl_block_cipher!(TripleDes);
 
-fn check(input: &[u8], output: &[u8]) {
-    assert_eq!(input.len(), output.len(), "input and output differ in length");
-    assert!(input.len().is_multiple_of(BLOCK_LEN), "not a whole number of blocks");
-}
-
 /// Passes of DES that encrypt and decrypt in turn.
 struct Cascade {
-    forward: portable::Keys,
-    backward: portable::Keys,
+    forward: Direction,
+    backward: Direction,
 }
 
 impl Cascade {
-    fn new<const N: usize>(keys: [&[u8; 8]; N], _cap: Kernel) -> Cascade {
+    fn new<const N: usize>(keys: [&[u8; 8]; N], cap: Kernel) -> Cascade {
         let mut passes = Zeroizing::new([[0; 16]; N]);
         for (i, (key, pass)) in keys.into_iter().zip(passes.iter_mut()).enumerate() {
             schedule::expand(key, pass);
@@ -102,8 +94,58 @@ impl Cascade {
                 pass.reverse();
             }
         }
-        let forward = portable::Keys::new(&*passes);
+        let cpu = Cpu::detect(cap);
+        let forward = Direction::new(&*passes, cpu);
         passes.as_flattened_mut().reverse();
-        Cascade { forward, backward: portable::Keys::new(&*passes) }
+        Cascade { forward, backward: Direction::new(&*passes, cpu) }
+    }
+}
+
+/// Encryption or decryption, which differ only in the order of the round keys.
+struct Direction {
+    cpu: Cpu,
+    portable: portable::Keys,
+    #[cfg(target_arch = "x86_64")]
+    bitsliced: Box<bitsliced::Keys>,
+}
+
+impl Direction {
+    fn new(passes: &[Pass], cpu: Cpu) -> Direction {
+        Direction {
+            cpu,
+            portable: portable::Keys::new(passes),
+            #[cfg(target_arch = "x86_64")]
+            bitsliced: Box::new(bitsliced::Keys::new(passes)),
+        }
+    }
+
+    fn ecb(&self, input: &[u8], output: &mut [u8]) {
+        assert!(input.len().is_multiple_of(BLOCK_LEN), "input is not a whole number of blocks");
+        let done = self.run_kernel(None, input, output);
+        self.portable.ecb(&input[done..], &mut output[done..]);
+    }
+
+    fn ctr(&self, counter: u64, input: &[u8], output: &mut [u8]) {
+        let done = self.run_kernel(Some(counter), input, output);
+        if done < input.len() {
+            let counter = u128::from(counter) + (done / BLOCK_LEN) as u128;
+            let encrypt = |input: &[u8], output: &mut [u8]| self.portable.ecb(input, output);
+            ctr_through_ecb::<BLOCK_LEN>(counter, &input[done..], &mut output[done..], encrypt);
+        }
+    }
+
+    /// Does CTR from `counter`, or else ECB, on as many bytes as a kernel is worth, and counts them.
+    #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+    fn run_kernel(&self, counter: Option<u64>, input: &[u8], output: &mut [u8]) -> usize {
+        assert_eq!(input.len(), output.len(), "input and output differ in length");
+        match self.cpu {
+            Cpu::Portable => 0,
+            #[cfg(target_arch = "x86_64")]
+            Cpu::Avx2(cpu) => bitsliced::avx2::crypt(cpu, &self.bitsliced, counter, input, output),
+            #[cfg(target_arch = "x86_64")]
+            Cpu::Avx512(cpu) => {
+                bitsliced::avx512::crypt(cpu, &self.bitsliced, counter, input, output)
+            }
+        }
     }
 }
