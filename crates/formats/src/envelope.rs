@@ -1,0 +1,108 @@
+//! A small age file that carries a key.
+
+use std::io::{self, BufRead, Read, Write};
+use std::iter;
+
+use age::stream::StreamReader;
+use age::{DecryptError, Decryptor, EncryptError, Encryptor};
+use zeroize::Zeroizing;
+
+use crate::{HeaderError, Identities, KeyError, Recipients};
+
+/// The highest scrypt cost that is opened: 4 GiB, whatever the machine.
+pub(crate) const MAX_WORK_FACTOR: u8 = 22;
+
+pub(crate) fn seal(recipients: &Recipients, secret: &[u8]) -> Result<Vec<u8>, KeyError> {
+    let recipients = recipients.to_age();
+    let seal = || -> Result<Vec<u8>, EncryptError> {
+        let encryptor = Encryptor::with_recipients(recipients.iter().map(Box::as_ref))?;
+        let mut writer = encryptor.wrap_output(Vec::new())?;
+        writer.write_all(secret)?;
+        Ok(writer.finish()?)
+    };
+    seal().map_err(|error| match error {
+        EncryptError::MissingRecipients => KeyError::NoRecipients,
+        other => KeyError::Wrap(other.to_string()),
+    })
+}
+
+/// Opens an envelope that lies at `offset` in its file and must hold exactly `len` bytes.
+pub(crate) fn open(
+    envelope: &[u8],
+    offset: u64,
+    identities: &Identities,
+    len: usize,
+) -> Result<Zeroizing<Vec<u8>>, HeaderError> {
+    let damaged = HeaderError::Damaged { offset, what: "the key envelope is not valid" };
+    let explain = |error, no_match| match error {
+        DecryptError::NoMatchingKeys | DecryptError::DecryptionFailed => no_match,
+        DecryptError::ExcessiveWork { required, .. } => HeaderError::ExcessiveWork(required),
+        _ => damaged.clone(),
+    };
+    let decryptor = parse(envelope).map_err(|_| damaged.clone())?;
+    let mut reader = match (decryptor.is_scrypt(), &identities.passphrase) {
+        (true, None) => return Err(HeaderError::NeedsPassphrase),
+        (true, Some(passphrase)) => open_with_passphrase(envelope, passphrase)
+            .map_err(|error| explain(error, HeaderError::WrongPassphrase))?,
+        (false, _) if identities.keys.is_empty() => return Err(HeaderError::NeedsIdentity),
+        (false, _) => decryptor
+            .decrypt(identities.keys.iter().map(|key| key.as_age()))
+            .map_err(|error| explain(error, HeaderError::NoMatchingKey))?,
+    };
+    let mut secret = Zeroizing::new(vec![0; len]);
+    match reader.read_exact(&mut secret).and_then(|()| reader.read(&mut [0])) {
+        Ok(0) => Ok(secret),
+        _ => Err(damaged),
+    }
+}
+
+fn open_with_passphrase<'a>(
+    envelope: &'a [u8],
+    passphrase: &crate::Passphrase,
+) -> Result<StreamReader<WholeHeader<'a>>, DecryptError> {
+    for spelling in passphrase.spellings() {
+        let mut identity = age::scrypt::Identity::new(spelling.to_secret());
+        identity.set_max_work_factor(MAX_WORK_FACTOR);
+        match parse(envelope)?.decrypt(iter::once(&identity as _)) {
+            Err(DecryptError::DecryptionFailed) => continue,
+            result => return result,
+        }
+    }
+    Err(DecryptError::DecryptionFailed)
+}
+
+fn parse(envelope: &[u8]) -> Result<Decryptor<WholeHeader<'_>>, DecryptError> {
+    Decryptor::new_buffered(WholeHeader(envelope))
+}
+
+/// Hands the `age` crate a whole header when it asks for a line.
+///
+/// It parses the header from the start again after every line, which would take minutes for a
+/// long one.
+struct WholeHeader<'a>(&'a [u8]);
+
+impl Read for WholeHeader<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer)
+    }
+}
+
+impl BufRead for WholeHeader<'_> {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        self.0.fill_buf()
+    }
+
+    fn consume(&mut self, len: usize) {
+        self.0.consume(len);
+    }
+
+    fn read_until(&mut self, line_end: u8, header: &mut Vec<u8>) -> io::Result<usize> {
+        let start = header.len();
+        loop {
+            let is_mac_line = self.0.starts_with(b"---");
+            if self.0.read_until(line_end, header)? == 0 || is_mac_line {
+                return Ok(header.len() - start);
+            }
+        }
+    }
+}

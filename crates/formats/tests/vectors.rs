@@ -1,0 +1,98 @@
+//! The frozen vectors of format version 1, which a second implementation made.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use aws_lc_rs::digest::{SHA256, digest};
+use shoal_ciphers::Kernel;
+use shoal_formats::shoal::{PayloadKey, Suite, header_len, open_header};
+use shoal_formats::{BadChunk, Direction, Identities};
+
+fn frozen(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/frozen").join(name)
+}
+
+fn pattern(len: usize) -> Vec<u8> {
+    (0..len).map(|i| (i % 251) as u8).collect()
+}
+
+/// Converts a whole payload with one codec, in runs of `run_chunks` taken in the given order.
+fn convert(
+    key: &PayloadKey,
+    direction: Direction,
+    kernel: Kernel,
+    input: &[u8],
+    (run_chunks, order): (u64, fn(&mut [u64])),
+) -> Result<Vec<u8>, BadChunk> {
+    let geometry = key.geometry(direction);
+    let mut codec = key.codec(direction, kernel);
+    let mut output = vec![0; geometry.output_len(input.len() as u64, true) as usize];
+    let chunks = geometry.chunks(input.len() as u64, true);
+    let mut firsts: Vec<_> = (0..chunks).step_by(run_chunks as usize).collect();
+    order(&mut firsts);
+    for first in firsts {
+        let is_last = first + run_chunks >= chunks;
+        let input = &input[(first * geometry.input_chunk()) as usize..];
+        let input = &input[..input.len().min((run_chunks * geometry.input_chunk()) as usize)];
+        let output = &mut output[(first * geometry.output_chunk()) as usize..];
+        let len = geometry.output_len(input.len() as u64, is_last) as usize;
+        codec.convert(first, is_last, input, &mut output[..len])?;
+    }
+    Ok(output)
+}
+
+const WHOLE: (u64, fn(&mut [u64])) = (1 << 20, |_| ());
+
+#[test]
+fn every_suite_matches_on_every_kernel_in_any_order() {
+    let vectors: serde_json::Value =
+        serde_json::from_slice(&fs::read(frozen("shoal-v1.json")).unwrap()).unwrap();
+    let bytes = |field: &str| hex::decode(vectors[field].as_str().unwrap()).unwrap();
+    let (file_key, salt) =
+        (bytes("file_key").try_into().unwrap(), bytes("salt").try_into().unwrap());
+    let cases = vectors["cases"].as_array().unwrap();
+    assert_eq!(cases.len(), 7 * Suite::ALL.len());
+    let evens_first: fn(&mut [u64]) = |firsts| firsts.sort_by_key(|first| first % 2);
+
+    for case in cases {
+        let suite = Suite::from_name(case["suite"].as_str().unwrap()).unwrap();
+        let key = PayloadKey::new(suite, &file_key, &salt);
+        let plain = pattern(case["length"].as_u64().unwrap() as usize);
+        for &kernel in Kernel::ALL {
+            for runs in [WHOLE, (7, evens_first), (100, <[u64]>::reverse)] {
+                let sealed = convert(&key, Direction::Encrypt, kernel, &plain, runs).unwrap();
+                let message = [&salt[..], &key.commitment(), &sealed].concat();
+                assert_eq!(hex::encode(digest(&SHA256, &message)), case["sha256"], "{case}");
+                assert!(convert(&key, Direction::Decrypt, kernel, &sealed, runs).unwrap() == plain);
+            }
+        }
+    }
+}
+
+#[test]
+fn every_frozen_file_opens() {
+    let mut identities = Identities::default();
+    identities.add_file(&fs::read(frozen("shoal-v1/test-identity.txt")).unwrap()).unwrap();
+    for name in Suite::ALL.iter().map(|suite| suite.name()).chain(["batch-a", "batch-b"]) {
+        let file = fs::read(frozen(&format!("shoal-v1/{name}.shoal"))).unwrap();
+        let (header, payload) = file.split_at(header_len(&file).unwrap());
+        let key = open_header(header, &identities).unwrap();
+        let plain = convert(&key, Direction::Decrypt, Kernel::best(), payload, WHOLE).unwrap();
+        assert!(plain == pattern(20_000), "{name}");
+    }
+}
+
+#[test]
+fn a_bad_chunk_releases_only_the_chunks_before_it() {
+    let plain = pattern(3 * 16_384 + 5);
+    for &suite in Suite::ALL {
+        let key = PayloadKey::random(suite);
+        let mut sealed = convert(&key, Direction::Encrypt, Kernel::best(), &plain, WHOLE).unwrap();
+        sealed[2 * 16_400 - 1] ^= 1;
+        let mut output = vec![0; plain.len()];
+        let mut codec = key.codec(Direction::Decrypt, Kernel::best());
+        assert_eq!(codec.convert(0, true, &sealed, &mut output), Err(BadChunk(1)));
+        assert!(output[..16_384] == plain[..16_384], "{suite}");
+        assert!(output[16_384..].iter().all(|&byte| byte == 0), "{suite}");
+    }
+}
