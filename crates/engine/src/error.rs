@@ -1,0 +1,150 @@
+//! One error type: a kind for programs, and one line for people.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::{fmt, io};
+
+use shoal_ciphers::UnknownKernel;
+use shoal_formats::{HeaderError, KeyError};
+
+/// The result of anything in this crate that can fail.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// A failure. It displays as one line that names the file and the cause, and holds no secret.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+}
+
+/// What kind of failure an [`Error`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The system refused a read or a write.
+    Io(io::ErrorKind),
+    /// No key or passphrase opens the input, or its header is damaged.
+    NoMatchingKey,
+    /// The input needs a passphrase, and none was given.
+    NeedsPassphrase,
+    /// The input needs a secret key, and none was given.
+    NeedsIdentity,
+    /// The input is damaged or truncated.
+    Damaged {
+        /// Where the first bad chunk, or the bad part of the header, starts in the input.
+        offset: u64,
+    },
+    /// The input is in a format, or past a limit, that this version does not handle.
+    Unsupported,
+    /// A key or passphrase, or a file of them, cannot be used.
+    BadKey,
+    /// The input was modified during the job.
+    InputChanged,
+    /// The output exists and may not be overwritten.
+    OutputExists,
+    /// The output is the input, or a protected file.
+    OutputProtected,
+    /// The output is a terminal, and the data is not text.
+    BinaryToTerminal,
+    /// The suite is broken, and that was not allowed.
+    BrokenSuite,
+    /// A setting is out of range, or does not fit the others.
+    InvalidSetting,
+    /// The executor did not run the plan.
+    Executor,
+    /// The job was cancelled.
+    Cancelled,
+}
+
+impl Error {
+    /// An error for an [`Executor`](crate::Executor) to return.
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Error {
+        Error { kind, message: message.into() }
+    }
+
+    /// The kind of failure.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    pub(crate) fn cancelled() -> Error {
+        Error::new(ErrorKind::Cancelled, "cancelled")
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+pub(crate) fn bad_key(error: KeyError) -> Error {
+    Error::new(ErrorKind::BadKey, error.to_string())
+}
+
+pub(crate) fn bad_kernel(error: UnknownKernel) -> Error {
+    Error::new(ErrorKind::InvalidSetting, error.to_string())
+}
+
+/// What a file or stream is called in messages.
+#[derive(Clone, Debug)]
+pub(crate) struct Name(Arc<str>);
+
+impl Name {
+    pub(crate) fn of_stream(name: &str) -> Name {
+        Name(name.into())
+    }
+
+    /// The path as it is, or quoted and escaped if it could break a line or steer a terminal.
+    pub(crate) fn of_path(path: &Path) -> Name {
+        let quoted = format!("{path:?}");
+        let is_plain = |text: &&str| !text.is_empty() && text.len() + 2 == quoted.len();
+        Name(path.to_str().filter(is_plain).unwrap_or(&quoted).into())
+    }
+
+    pub(crate) fn error(&self, kind: ErrorKind, cause: impl fmt::Display) -> Error {
+        Error::new(kind, format!("{}: {cause}", self.0))
+    }
+
+    /// The failure of an `action`, such as "read".
+    pub(crate) fn cannot(&self, action: &str, error: impl Into<io::Error>) -> Error {
+        let error = error.into();
+        let text = error.to_string();
+        let cause = match error.kind() {
+            io::ErrorKind::BrokenPipe => "the pipe was closed by its reader",
+            _ => text.split(" (os error").next().unwrap_or_default(),
+        };
+        self.error(ErrorKind::Io(error.kind()), format_args!("cannot {action}: {cause}"))
+    }
+
+    pub(crate) fn bad_header(&self, error: HeaderError) -> Error {
+        let kind = match error {
+            HeaderError::Damaged { offset, .. } => ErrorKind::Damaged { offset },
+            HeaderError::NoMatchingKey | HeaderError::WrongPassphrase => ErrorKind::NoMatchingKey,
+            HeaderError::NeedsPassphrase => ErrorKind::NeedsPassphrase,
+            HeaderError::NeedsIdentity => ErrorKind::NeedsIdentity,
+            _ => ErrorKind::Unsupported,
+        };
+        self.error(kind, error)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::ffi::OsStr;
+    use std::os::unix::ffi::OsStrExt;
+
+    use super::*;
+
+    #[test]
+    fn a_name_stays_on_one_line_and_cannot_steer_a_terminal() {
+        let shown = |bytes: &[u8]| Name::of_path(OsStr::from_bytes(bytes).as_ref()).0.to_string();
+        assert_eq!(shown("Zoë's 写真 1.tar".as_bytes()), "Zoë's 写真 1.tar");
+        assert_eq!(shown(b"a\nb\x1b[2J"), r#""a\nb\u{1b}[2J""#);
+        assert_eq!(shown("a\u{202e}b".as_bytes()), r#""a\u{202e}b""#);
+        assert_eq!(shown(b"\xff"), r#""\xFF""#);
+        assert_eq!(shown(b""), r#""""#);
+    }
+}

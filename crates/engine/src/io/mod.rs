@@ -1,0 +1,40 @@
+//! Every system call that touches a job's data.
+//!
+//! An [`Input`] becomes a [`Source`], and an [`Output`] a [`Sink`]. Each is either a file, which
+//! any thread reads or writes at offsets, or a stream, which is used in order.
+
+mod buffer;
+mod input;
+mod input_file;
+mod output;
+mod output_file;
+mod sink;
+mod staged;
+mod stream;
+mod terminal;
+mod write_back;
+
+use std::fs::Metadata;
+use std::os::unix::fs::MetadataExt;
+
+pub(crate) use buffer::Buffer;
+pub use input::Input;
+pub(crate) use input::Source;
+pub(crate) use input_file::{InputFile, Stamp};
+pub use output::Output;
+pub(crate) use output_file::OutputFile;
+pub(crate) use sink::{Content, Sink, Staging};
+pub(crate) use stream::{POLL_INTERVAL, fill};
+
+/// What makes two names the same file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct FileId {
+    device: u64,
+    inode: u64,
+}
+
+impl FileId {
+    fn of(metadata: &Metadata) -> FileId {
+        FileId { device: metadata.dev(), inode: metadata.ino() }
+    }
+}

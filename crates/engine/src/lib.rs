@@ -1,0 +1,59 @@
+//! Encrypts and decrypts files on every core.
+//!
+//! A [`Job`] is planned into work units that need nothing from each other. An [`Executor`] decides
+//! where they run. The output gets its name only when all of them have succeeded.
+//!
+//! ```
+//! use shoal::{Identities, Input, Job, KeyKind, Output, Recipients, Threads};
+//!
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # let folder = tempfile::tempdir()?;
+//! # std::env::set_current_dir(&folder)?;
+//! # std::fs::write("notes.txt", "meet at the reef")?;
+//! let recipient = shoal::generate_identity(KeyKind::PostQuantum, Output::file("key.txt"))?;
+//!
+//! let mut recipients = Recipients::new();
+//! recipients.add(&recipient)?;
+//! Job::encrypt(Input::open("notes.txt")?, Output::file("notes.txt.shoal"), &recipients)
+//!     .run(&Threads::default())?;
+//!
+//! let mut identities = Identities::new();
+//! identities.add_file("key.txt")?;
+//! let mut text = Vec::new();
+//! Job::decrypt(Input::open("notes.txt.shoal")?, Output::writer(&mut text), &identities)
+//!     .run(&Threads::default())?;
+//! assert_eq!(text, b"meet at the reef");
+//! # Ok(())
+//! # }
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod bench;
+mod cancel;
+mod converter;
+mod description;
+mod error;
+mod io;
+mod job;
+mod keys;
+mod layout;
+mod plan;
+mod progress;
+mod threads;
+mod worker;
+
+pub use bench::{Speed, measure_speed};
+pub use cancel::Cancel;
+pub use description::Description;
+pub use error::{Error, ErrorKind, Result};
+pub use io::{Input, Output};
+pub use job::{Job, Report};
+pub use keys::{Identities, Passphrase, Recipients, generate_identity};
+pub use layout::UnitSize;
+pub use plan::{Executor, Plan};
+pub use progress::Event;
+pub use shoal_formats::KeyKind;
+pub use shoal_formats::shoal::Suite;
+pub use threads::Threads;
+pub use worker::Worker;

@@ -1,0 +1,116 @@
+//! The events of a job, and the tally of its units.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::{Duration, Instant};
+
+/// Something that happened in a job. Every executor reports the same events.
+///
+/// Units are numbered from 0 in the order of their bytes. They finish in any order, and an
+/// executor may run one more than once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Event {
+    /// The keys are settled and the output is open.
+    #[non_exhaustive]
+    Planned {
+        /// Plaintext bytes in the job, unless the input is a stream.
+        bytes: Option<u64>,
+        /// Units in the job, unless the input is a stream.
+        units: Option<u64>,
+    },
+    /// A worker began a unit.
+    #[non_exhaustive]
+    UnitStarted {
+        /// The unit's number.
+        unit: u64,
+        /// The worker's number.
+        worker: usize,
+    },
+    /// A unit's output has been written.
+    #[non_exhaustive]
+    UnitFinished {
+        /// The unit's number.
+        unit: u64,
+        /// The worker's number.
+        worker: usize,
+        /// The plaintext bytes that this adds to the job's total: none if the unit is a repeat.
+        bytes: u64,
+    },
+    /// A unit failed, or was given up because the job is ending.
+    #[non_exhaustive]
+    UnitFailed {
+        /// The unit's number.
+        unit: u64,
+        /// The worker's number.
+        worker: usize,
+    },
+    /// Every unit has finished. The output is being synced and given its name.
+    Committing,
+}
+
+/// What the units have done so far.
+#[derive(Default)]
+pub(crate) struct Tally {
+    /// Start and end of each unbroken range of finished units, so that memory stays flat.
+    finished: BTreeMap<u64, u64>,
+    last_unit: Option<u64>,
+    workers: BTreeSet<usize>,
+    first_start: Option<Instant>,
+    pub(crate) data_time: Duration,
+    pub(crate) bytes: u64,
+}
+
+impl Tally {
+    pub(crate) fn start(&mut self) {
+        self.first_start.get_or_insert_with(Instant::now);
+    }
+
+    /// Counts a finished unit, and returns the bytes that it added.
+    pub(crate) fn finish(&mut self, unit: u64, worker: usize, bytes: u64, is_last: bool) -> u64 {
+        self.workers.insert(worker);
+        self.data_time = self.first_start.map_or(Duration::ZERO, |start| start.elapsed());
+        let start = match self.finished.range(..=unit).next_back() {
+            Some((_, &end)) if unit < end => return 0,
+            Some((&start, &end)) if unit == end => start,
+            _ => unit,
+        };
+        let end = self.finished.remove(&(unit + 1)).unwrap_or(unit + 1);
+        self.finished.insert(start, end);
+        if is_last {
+            self.last_unit = Some(unit);
+        }
+        self.bytes += bytes;
+        bytes
+    }
+
+    /// The number of units if all have finished, or else the first that has not.
+    pub(crate) fn units(&self) -> Result<u64, u64> {
+        let unbroken = self.finished.get(&0).copied().unwrap_or(0);
+        if self.last_unit.is_some_and(|last| last < unbroken) {
+            Ok(unbroken)
+        } else {
+            Err(unbroken)
+        }
+    }
+
+    pub(crate) fn workers(&self) -> usize {
+        self.workers.len()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn units_count_once_in_any_order() {
+        let mut tally = Tally::default();
+        let steps = [(4, 10, Err(0)), (0, 10, Err(1)), (2, 10, Err(1)), (0, 0, Err(1))];
+        let more = [(1, 10, Err(3)), (2, 0, Err(3)), (3, 10, Ok(5)), (4, 0, Ok(5))];
+        for (unit, added, units) in steps.into_iter().chain(more) {
+            assert_eq!(tally.finish(unit, unit as usize % 2, 10, unit == 4), added);
+            assert_eq!(tally.units(), units);
+        }
+        assert_eq!((tally.bytes, tally.workers(), tally.finished.len()), (50, 2, 1));
+    }
+}

@@ -1,0 +1,121 @@
+//! What each thread does: take a unit, convert it, write it.
+//!
+//! Between two files a unit moves in small steps at its own offsets. With a stream at either end
+//! it is held whole: threads take turns to read or write, and convert side by side. Memory is one
+//! unit for each thread.
+
+use std::sync::{Condvar, Mutex, PoisonError};
+use std::thread;
+
+use super::verdict::Verdict;
+use crate::converter::Converter;
+use crate::io::{POLL_INTERVAL, Sink, Source};
+use crate::layout::Run;
+use crate::{Plan, Result};
+
+pub(super) struct Crew<'p, 'a> {
+    plan: &'p Plan<'a>,
+    pub(super) verdict: Verdict,
+    /// The next unit to hand out, until the input stream has ended.
+    next_unit: Mutex<Option<u64>>,
+    /// The next unit to write to the output stream.
+    turn: Mutex<u64>,
+    /// Unit `n` waits on entry `n % threads`, so that a finished turn wakes one thread, not all.
+    turn_taken: Vec<Condvar>,
+}
+
+impl<'p, 'a> Crew<'p, 'a> {
+    pub(super) fn new(plan: &'p Plan<'a>, threads: usize) -> Self {
+        // Of a file, each thread starts with the unit of its own number.
+        let next_unit = if plan.units().is_some() { threads as u64 } else { 0 };
+        Crew {
+            plan,
+            verdict: Verdict::new(plan.cancel.clone()),
+            next_unit: Mutex::new(Some(next_unit)),
+            turn: Mutex::new(0),
+            turn_taken: (0..threads).map(|_| Condvar::new()).collect(),
+        }
+    }
+
+    pub(super) fn work(&self, worker: usize) {
+        let _guard = StopAllOnPanic(&self.verdict);
+        let mut converter = self.plan.converter();
+        let mut own_unit = self.plan.unit(worker as u64).map(|run| (worker as u64, run));
+        while let Some((unit, run)) = own_unit.take().or_else(|| self.take_unit(&mut converter)) {
+            self.plan.unit_started(unit, worker);
+            if let Err(error) = self.run_unit(unit, run, &mut converter) {
+                self.verdict.fail(unit, error);
+                self.plan.unit_failed(unit, worker);
+                return;
+            }
+            self.plan.run_finished(unit, run, worker);
+        }
+    }
+
+    /// The next unit. That of a stream is read into `converter`, which is how its length is known.
+    fn take_unit(&self, converter: &mut Converter) -> Option<(u64, Run)> {
+        let mut next_unit = self.next_unit.lock().unwrap_or_else(PoisonError::into_inner);
+        let unit = next_unit.take()?;
+        self.verdict.go_on(unit).ok()?;
+        let layout = &self.plan.layout;
+        let run = match &self.plan.source {
+            Source::File(_) => self.plan.unit(unit)?,
+            Source::Stream(stream) => {
+                let buffer = converter.input(layout.unit_len());
+                let read = stream.fill(buffer, || self.verdict.go_on(unit));
+                let input_len = read.map_err(|error| self.verdict.fail(unit, error)).ok()? as u64;
+                let is_last = input_len < layout.unit_len();
+                Run { first_chunk: unit * layout.unit_chunks, input_len, is_last }
+            }
+        };
+        *next_unit = (!run.is_last).then_some(unit + 1);
+        Some((unit, run))
+    }
+
+    fn run_unit(&self, unit: u64, run: Run, converter: &mut Converter) -> Result<()> {
+        let go_on = || self.verdict.go_on(unit);
+        match (&self.plan.source, &self.plan.sink) {
+            (Source::File(input), Sink::File(staged)) => {
+                return converter.run_at_offsets(run, input, staged.file(), go_on);
+            }
+            (Source::File(input), Sink::Stream(_)) => converter.read(run, input)?,
+            (Source::Stream(_), _) => {}
+        }
+        let (converted, verdict) = converter.convert(run);
+        match &self.plan.sink {
+            Sink::File(staged) => {
+                verdict?;
+                staged.file().write_at(converted, self.plan.layout.output_offset(run.first_chunk))
+            }
+            Sink::Stream(stream) => {
+                self.in_turn(unit, || stream.write(converted, go_on).and(verdict))
+            }
+        }
+    }
+
+    /// Runs `write` once every earlier unit has written. If it fails, no later unit gets a turn.
+    fn in_turn(&self, unit: u64, write: impl FnOnce() -> Result<()>) -> Result<()> {
+        let signal = |unit| &self.turn_taken[(unit % self.turn_taken.len() as u64) as usize];
+        let mut turn = self.turn.lock().unwrap_or_else(PoisonError::into_inner);
+        while *turn != unit {
+            self.verdict.go_on(unit)?;
+            let woken = signal(unit).wait_timeout(turn, POLL_INTERVAL);
+            turn = woken.unwrap_or_else(PoisonError::into_inner).0;
+        }
+        write()?;
+        *turn += 1;
+        signal(*turn).notify_all();
+        Ok(())
+    }
+}
+
+/// A panic in a caller's reader, writer or observer must not leave the other threads waiting.
+struct StopAllOnPanic<'a>(&'a Verdict);
+
+impl Drop for StopAllOnPanic<'_> {
+    fn drop(&mut self) {
+        if thread::panicking() {
+            self.0.stop_all();
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! The executor that runs units on threads of this process.
+
+mod crew;
+mod verdict;
+
+use std::num::NonZero;
+use std::thread;
+
+use crate::{Error, ErrorKind, Executor, Plan, Result};
+use crew::Crew;
+
+const MAX_THREADS: usize = 4096;
+
+/// Runs units on threads, the calling one among them. The default is one for each CPU that this
+/// process may use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Threads(usize);
+
+impl Threads {
+    /// From 1 to 4,096 threads. No more are started than there are units.
+    pub fn new(count: usize) -> Result<Threads> {
+        if !(1..=MAX_THREADS).contains(&count) {
+            let message = format!("the number of threads is 1 to {MAX_THREADS}, not {count}");
+            return Err(Error::new(ErrorKind::InvalidSetting, message));
+        }
+        Ok(Threads(count))
+    }
+}
+
+impl Default for Threads {
+    fn default() -> Threads {
+        Threads(thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS))
+    }
+}
+
+impl Executor for Threads {
+    fn workers(&self) -> usize {
+        self.0
+    }
+
+    fn describes_plan(&self) -> bool {
+        false
+    }
+
+    fn execute(&self, plan: &Plan<'_>) -> Result<()> {
+        let count = plan.units().map_or(self.0, |units| units.min(self.0 as u64) as usize);
+        let crew = Crew::new(plan, count);
+        thread::scope(|scope| {
+            for worker in 1..count {
+                let crew = &crew;
+                let started = thread::Builder::new().spawn_scoped(scope, move || crew.work(worker));
+                if let Err(error) = started {
+                    let message = format!("cannot start {count} threads: {error}");
+                    crew.verdict.fail(0, Error::new(ErrorKind::Io(error.kind()), message));
+                    return;
+                }
+            }
+            crew.work(0);
+        });
+        crew.verdict.into_result()
+    }
+}

@@ -1,0 +1,162 @@
+//! What an executor can rely on, and what the engine does not take on trust from one.
+
+mod common;
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::sync::Mutex;
+
+use common::*;
+use shoal::{
+    Cancel, Description, ErrorKind, Event, Executor, Input, Job, Output, Plan, Result, Suite,
+    Threads, Worker,
+};
+
+struct Scripted<F>(F);
+
+impl<F: Fn(&Plan<'_>) -> Result<()>> Executor for Scripted<F> {
+    fn workers(&self) -> usize {
+        2
+    }
+
+    fn execute(&self, plan: &Plan<'_>) -> Result<()> {
+        self.0(plan)
+    }
+}
+
+/// Runs each unit as a stranger would: in a new worker that has only the description's bytes.
+fn run_alone(plan: &Plan<'_>, units: impl IntoIterator<Item = u64>) -> Result<()> {
+    let bytes = plan.describe()?.as_secret_bytes().to_vec();
+    assert!(bytes.len() < 512);
+    for unit in units {
+        plan.unit_started(unit, 0);
+        let mut worker = Worker::open(&Description::from_bytes(&bytes))?;
+        worker.run(unit, &Cancel::new())?;
+        worker.flush()?;
+        plan.unit_finished(unit, 0);
+    }
+    Ok(())
+}
+
+#[test]
+fn units_run_alone_in_any_order_and_twice() {
+    let backwards_then_again = Scripted(|plan: &Plan<'_>| {
+        let units = 0..plan.units().unwrap();
+        run_alone(plan, units.clone().rev().chain(units.step_by(3)))
+    });
+    for &suite in Suite::ALL {
+        for len in [0, 20 * SMALL_UNIT, 20 * SMALL_UNIT + 5] {
+            let (folder, plain) = (Folder::new(), pattern(len));
+            let job = folder.encrypt_job(&plain).suite(suite).allow_broken(true);
+            assert_eq!(job.run(&backwards_then_again).unwrap().bytes, len as u64);
+            assert!(PLAIN_SETUP.decrypt(&folder.read("out")).output == plain);
+
+            let input = Input::open(folder.path("out")).unwrap();
+            let job = Job::decrypt(input, Output::file(folder.path("back")), &KEYS.1);
+            job.run(&backwards_then_again).unwrap();
+            assert!(folder.read("back") == plain);
+            assert_eq!(folder.names(), ["back", "in", "out"]);
+        }
+    }
+}
+
+#[test]
+fn a_skipped_unit_is_never_committed() {
+    for skipped in 0..3 {
+        let folder = Folder::new();
+        let lazy =
+            Scripted(|plan: &Plan<'_>| run_alone(plan, (0..3).filter(|&unit| unit != skipped)));
+        let error = folder.encrypt_job(&pattern(3 * SMALL_UNIT)).run(&lazy).unwrap_err();
+        assert_eq!(error.to_string(), format!("the executor did not finish unit {skipped}"));
+        assert_eq!(folder.names(), ["in"]);
+    }
+}
+
+#[test]
+fn a_repeated_unit_does_not_encrypt_changed_input() {
+    let folder = Folder::new();
+    let executor = Scripted(|plan: &Plan<'_>| {
+        let mut worker = Worker::open(&plan.describe()?)?;
+        worker.run(0, plan.cancel())?;
+        let temp = folder.names().remove(0);
+        let written = folder.read(&temp);
+        folder.write("in", &[7; 101]);
+        let repeated = worker.run(0, plan.cancel());
+        assert_eq!(folder.read(&temp), written);
+        assert!(Worker::open(&plan.describe()?).is_err());
+        repeated
+    });
+    let error = folder.encrypt_job(&[1; 100]).run(&executor).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::InputChanged);
+    assert_eq!(folder.names(), ["in"]);
+}
+
+#[test]
+fn named_plaintext_is_private_and_goes_as_soon_as_it_is_cancelled() {
+    let folder = Folder::new();
+    let sealed = folder.write("in", &PLAIN_SETUP.encrypt(Suite::default(), b"secret").output);
+    let executor = Scripted(|plan: &Plan<'_>| {
+        run_alone(plan, [0])?;
+        let temp = folder.names().remove(0);
+        assert!(temp.starts_with(".shoal-tmp-"));
+        assert_eq!(fs::metadata(folder.path(&temp)).unwrap().permissions().mode() & 0o777, 0o600);
+        plan.cancel().cancel();
+        assert_eq!(folder.names(), ["in"]);
+        Ok(())
+    });
+    let job = Job::decrypt(Input::open(sealed).unwrap(), Output::file(folder.path("out")), &KEYS.1);
+    assert_eq!(job.run(&executor).unwrap_err().kind(), ErrorKind::Cancelled);
+    assert_eq!(folder.names(), ["in"]);
+}
+
+#[test]
+fn a_bad_description_or_unit_is_an_error() {
+    let executor = Scripted(|plan: &Plan<'_>| {
+        let description = plan.describe()?;
+        assert_eq!(format!("{description:?}"), "Description(..)");
+        let bytes = description.as_secret_bytes();
+        for len in 0..bytes.len() {
+            assert!(Worker::open(&Description::from_bytes(&bytes[..len])).is_err(), "{len}");
+        }
+        Worker::open(&description)?.run(1, plan.cancel())
+    });
+    let error = Folder::new().encrypt_job(b"one unit").run(&executor).unwrap_err();
+    assert_eq!(error.to_string(), "the job has no unit 1");
+}
+
+#[test]
+fn a_stream_cannot_be_described() {
+    let folder = Folder::new();
+    let job = Job::encrypt(Input::reader(&b"text"[..]), Output::file(folder.path("out")), &KEYS.0);
+    let error = job.run(&Scripted(|plan: &Plan<'_>| plan.describe().map(drop))).unwrap_err();
+    assert_eq!((error.kind(), folder.names()), (ErrorKind::InvalidSetting, vec![]));
+}
+
+#[test]
+fn threads_report_each_unit_once_and_all_take_part() {
+    let (folder, events) = (Folder::new(), Mutex::new(Vec::new()));
+    let len = 10 * SMALL_UNIT as u64 + 1;
+    let job = folder.encrypt_job(&pattern(len as usize));
+    let job = job.on_event(|event| events.lock().unwrap().push(event));
+    let report = job.run(&Threads::new(3).unwrap()).unwrap();
+    assert_eq!((report.units, report.workers, report.bytes), (11, 3, len));
+
+    let events = events.into_inner().unwrap();
+    let [Event::Planned { bytes, units, .. }, of_units @ .., Event::Committing] = &events[..]
+    else {
+        panic!("{events:?}");
+    };
+    assert_eq!((*bytes, *units), (Some(len), Some(11)));
+    let (mut stories, mut total) = (vec![String::new(); 11], 0);
+    for &event in of_units {
+        match event {
+            Event::UnitStarted { unit, .. } => stories[unit as usize] += "started ",
+            Event::UnitFinished { unit, bytes, .. } => {
+                stories[unit as usize] += "finished";
+                total += bytes;
+            }
+            other => panic!("{other:?}"),
+        }
+    }
+    assert_eq!((stories, total), (vec!["started finished".into(); 11], len));
+}
