@@ -1,0 +1,23 @@
+//! `shoal keygen`.
+
+use serde_json::json;
+use shoal::{Identities, KeyKind};
+
+use crate::args::Keygen;
+use crate::keys::key_path;
+use crate::messages::{Failure, print, print_result};
+use crate::values::is_stdout;
+
+pub(crate) fn run(args: Keygen) -> Result<(), Failure> {
+    if let Some(path) = &args.recipients_of {
+        let mut identities = Identities::new();
+        identities.add_file(key_path(path))?;
+        return identities.recipients().iter().try_for_each(print);
+    }
+    let path = args.output.as_deref().filter(|path| !is_stdout(path));
+    let kind = if args.classic { KeyKind::Classic } else { KeyKind::PostQuantum };
+    let recipient = shoal::generate_identity(kind, args.writing.output(path))?;
+    let line =
+        if args.writing.json { json!({"recipient": recipient}).to_string() } else { recipient };
+    print_result(line, path.is_none())
+}
