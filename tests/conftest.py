@@ -1,0 +1,91 @@
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from scripts.tools import cargo_build, stock_age
+
+FROZEN = Path(__file__).parent / "frozen"
+SUITES = ["aes-256-gcm", "twofish", "blowfish", "3des", "des", "rc4"]
+# A bound on hangs, not a measure of speed.
+PATIENCE = 120
+
+
+def pattern(length):
+    """Bytes with a prime period, so that swapped chunks show."""
+    return (bytes(range(251)) * (length // 251 + 1))[:length]
+
+
+def files():
+    """Everything in the working folder, hidden files too."""
+    return {path.name: path.read_bytes() for path in Path().iterdir() if path.is_file()}
+
+
+class Shoal:
+    """Runs the command, with no terminal and, unless one is given, an empty input."""
+
+    def __init__(self, binary):
+        self.binary = str(binary)
+
+    def start(self, *args, before=(), env=None, **options):
+        pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+        command = [*before, self.binary, *args]
+        env = os.environ | (env or {})
+        return subprocess.Popen(command, env=env, start_new_session=True, **pipes | options)
+
+    def run(self, *args, input=None, **options):
+        with self.start(*args, **options) as process:
+            try:
+                stdout, stderr = process.communicate(input, timeout=PATIENCE)
+            finally:
+                process.kill()
+        return subprocess.CompletedProcess(args, process.returncode, stdout, stderr.decode())
+
+    def __call__(self, *args, **options):
+        done = self.run(*args, **options)
+        assert done.returncode == 0, done.stderr
+        return done
+
+    def fails(self, *args, code=1, **options):
+        """Expects one line, at most one hint, and no file changed. Returns the message."""
+        before = files()
+        done = self.run(*args, **options)
+        assert done.returncode == code, done.stderr
+        first, *hints = done.stderr.splitlines()
+        assert first.startswith("shoal: ")
+        assert [hint[:6] for hint in hints] in ([], ["hint: "]), done.stderr
+        assert files() == before
+        return done.stderr
+
+
+@pytest.fixture(scope="session")
+def shoal():
+    return Shoal(cargo_build("--bin", "shoal"))
+
+
+@pytest.fixture(scope="session")
+def age():
+    return stock_age()
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("SHOAL_KERNEL", raising=False)
+    return tmp_path
+
+
+@pytest.fixture
+def plain(shoal):
+    """Makes `key`, its recipient in `to`, and the file `data`, whose content it returns."""
+    Path("to").write_bytes(shoal("keygen", "--classic", "-o", "key").stdout)
+    Path("data").write_bytes(pattern(3_000_000))
+    return pattern(3_000_000)
+
+
+@pytest.fixture
+def sealed(shoal, plain):
+    """Also makes `data.shoal`, whose content it returns."""
+    shoal("encrypt", "data", "-R", "to")
+    return Path("data.shoal").read_bytes()
