@@ -1,0 +1,181 @@
+"""Times whole commands on one file: Shoal beside cp, age and openssl enc."""
+
+import argparse
+import filecmp
+import os
+import shlex
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bench.report import machine, table, update_docs
+from scripts.tools import ROOT, cargo_build, conda_prefix, stock_age
+
+MIB = 1 << 20
+OPENSSL_BLOWFISH = "openssl enc -bf-cbc -provider legacy -provider default -pbkdf2 -pass pass:x"
+
+
+@dataclass
+class Case:
+    """A shell command that writes the file `out`."""
+
+    name: str
+    command: str
+    undo: str | None = None
+    """Turns `out` back into the plaintext, on standard output. None if `out` is the plaintext."""
+    peers: tuple[str, ...] = ()
+    seconds: list[float] = field(default_factory=list)
+    peak_kib: int = 0
+
+
+@dataclass
+class Tool:
+    """Commands that encrypt and decrypt `{in}` to `{out}`."""
+
+    name: str
+    encrypt: str
+    decrypt: str
+    peers: tuple[str, ...] = ()
+
+    def cases(self, sealed: str) -> list[Case]:
+        """Also makes the file `sealed`, for the second case to read."""
+        shell(self.encrypt.format_map({"in": "plain", "out": sealed}))
+        undo = self.decrypt.format_map({"in": "out", "out": "-"})
+        return [
+            Case(
+                f"{self.name}, {verb}",
+                command.format_map({"in": source, "out": "out"}),
+                undo if verb == "encrypt" else None,
+                tuple(peer.format(verb=verb) for peer in self.peers),
+            )
+            for verb, command, source in [
+                ("encrypt", self.encrypt, "plain"),
+                ("decrypt", self.decrypt, sealed),
+            ]
+        ]
+
+
+def shoal(suite: str, flags: str, *peers: str) -> Tool:
+    return Tool(
+        f"shoal {suite} {flags}".strip(),
+        f"shoal encrypt {{in}} -o {{out}} -R to -q --cipher {suite} --allow-broken {flags}",
+        f"shoal decrypt {{in}} -o {{out}} -i key -q {flags}",
+        peers,
+    )
+
+
+TOOLS = [
+    shoal("aes-256-gcm", "--no-sync", "cp", "age, {verb}"),
+    shoal("aes-256-gcm", "", "cp and sync"),
+    shoal("blowfish", "--no-sync", "openssl bf-cbc, {verb}"),
+    Tool("age", "age -R to -o {out} {in}", "age -d -i key -o {out} {in}"),
+    Tool(
+        "openssl bf-cbc",
+        f"{OPENSSL_BLOWFISH} -in {{in}} -out {{out}}",
+        f"{OPENSSL_BLOWFISH} -d -in {{in}} -out {{out}}",
+    ),
+]
+
+
+def shell(command: str) -> None:
+    subprocess.run(command, shell=True, check=True)
+
+
+def prepare(mebibytes: int, only: str) -> list[Case]:
+    with open("plain", "wb") as plain:
+        for _ in range(mebibytes):
+            plain.write(os.urandom(MIB))
+    shell("shoal keygen -o key > to")
+    cases = [
+        Case("cp", "cp --reflink=never plain out"),
+        Case("cp and sync", "sh -c 'cp --reflink=never plain out && sync out'"),
+    ]
+    for number, tool in enumerate(TOOLS):
+        if only in tool.name:
+            cases += tool.cases(f"sealed-{number}")
+    return cases
+
+
+def run(case: Case) -> float:
+    """Times the command, with the disk idle and the memory for its output in recent use.
+
+    A virtual machine hands memory that stays free back to its host, and whoever touches it next
+    pays several times over. Writing and removing a file just before spares every command that.
+    """
+    shell("rm -f out && sync && cp --reflink=never plain out && rm out")
+    start = time.perf_counter()
+    subprocess.run(["time", "-f", "%M", "-o", "peak", *shlex.split(case.command)], check=True)
+    seconds = time.perf_counter() - start
+    case.peak_kib = max(case.peak_kib, int(Path("peak").read_text()))
+    return seconds
+
+
+def check(case: Case) -> None:
+    if case.undo:
+        subprocess.run(["bash", "-o", "pipefail", "-c", f"{case.undo} | cmp - plain"], check=True)
+    elif not filecmp.cmp("out", "plain", shallow=False):
+        sys.exit(f"{case.name}: the output is wrong")
+
+
+def summarise(cases: list[Case], mebibytes: int) -> str:
+    medians = {case.name: statistics.median(case.seconds) for case in cases}
+    rows = [
+        [
+            case.name,
+            ", ".join(
+                f"**{medians[peer] / medians[case.name]:.2f}x** {peer.split(',')[0]}"
+                for peer in case.peers
+                if peer in medians
+            ),
+            f"{mebibytes * MIB / medians[case.name] / 1e6:,.0f}",
+            f"{medians[case.name]:.3f}",
+            f"{min(case.seconds):.3f} to {max(case.seconds):.3f}",
+            f"{case.peak_kib / 1024:.0f}",
+        ]
+        for case in cases
+    ]
+    header = ["Command", "Speed against", "MB/s", "Median s", "Range s", "Peak MiB"]
+    system = subprocess.getoutput("findmnt -no FSTYPE --target .")
+    peers = subprocess.getoutput("cp --version | head -n 1; openssl version | cut -d ' ' -f 1,2")
+    age = next((stock_age().parent.parent / "conda-meta").glob("age-*")).name.split("-")[1]
+    setting = (
+        f"{mebibytes:,} MiB on {system}, {len(cases[0].seconds)} rounds. {machine()}.\n"
+        f"Peers: {', '.join(peers.splitlines())}, age {age}."
+    )
+    return f"{setting}\n\n{table(header, rows, text_columns=2)}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--mib", type=int, default=1024, help="the file's size")
+    parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("--dir", type=Path, default=ROOT / "target", help="needs 7 times the size")
+    parser.add_argument("--only", default="", help="leave out the tools without this in their name")
+    parser.add_argument("--update-docs", action="store_true")
+    args = parser.parse_args()
+
+    programs = [cargo_build("--release", "--bin", "shoal").parent, stock_age().parent]
+    programs.append(conda_prefix("time", "time") / "bin")
+    os.environ["PATH"] = os.pathsep.join([*map(str, programs), os.environ["PATH"]])
+    with tempfile.TemporaryDirectory(dir=args.dir.resolve()) as folder:
+        os.chdir(folder)
+        cases = prepare(args.mib, args.only)
+        for case in cases:
+            run(case)
+            check(case)
+        for number in range(1, args.rounds + 1):
+            print(f"round {number} of {args.rounds}", file=sys.stderr)
+            for case in cases:
+                case.seconds.append(run(case))
+        summary = summarise(cases, args.mib)
+    print(summary)
+    if args.update_docs:
+        update_docs("files", summary)
+
+
+if __name__ == "__main__":
+    main()
