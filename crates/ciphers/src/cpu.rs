@@ -24,6 +24,15 @@ pub(crate) struct Avx2(());
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Avx512(());
 
+#[cfg(target_arch = "x86_64")]
+impl Avx512 {
+    /// Whether `vpermi2b` costs no more than `vpermb`, as on AMD. On Intel it is three operations.
+    pub(crate) fn has_fast_vpermi2b(self) -> bool {
+        // Only AMD has SSE4a, and unlike the vendor's name, the answer is cached.
+        is_x86_feature_detected!("sse4a")
+    }
+}
+
 impl Cpu {
     #[cfg(target_arch = "x86_64")]
     pub(crate) fn detect(cap: Kernel) -> Cpu {

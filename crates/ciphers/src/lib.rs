@@ -14,6 +14,8 @@ mod ctr;
 mod des;
 mod kernel;
 mod rc4;
+#[cfg(target_arch = "x86_64")]
+mod sliced;
 mod twofish;
 
 pub use block::{BlockCipher, KeyLengthError};

@@ -62,6 +62,14 @@ fn key_lengths() {
 }
 
 #[test]
+fn reports_the_kernel_that_runs() {
+    for cap in common::kernels() {
+        let expected = if cap == Kernel::Avx2 { Kernel::Portable } else { cap };
+        assert_eq!(Blowfish::new(b"key", cap).unwrap().kernel(), expected);
+    }
+}
+
+#[test]
 fn long_keys_equal_the_keys_that_they_repeat() {
     let plain = common::pattern(64);
     for (len, copies) in [(19, 3), (29, 2), (13, 5), (35, 2), (36, 2)] {

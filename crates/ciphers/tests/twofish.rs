@@ -58,6 +58,13 @@ fn key_lengths() {
 }
 
 #[test]
+fn reports_the_kernel_that_runs() {
+    for cap in common::kernels() {
+        assert_eq!(Twofish::new(&[0; 16], cap).unwrap().kernel(), cap);
+    }
+}
+
+#[test]
 #[should_panic(expected = "whole number of blocks")]
 fn ecb_refuses_a_partial_block() {
     Twofish::new(&[0; 16], Kernel::best()).unwrap().decrypt(&[0; 4104], &mut [0; 4104]);

@@ -1,11 +1,11 @@
-//! The first step of the key schedule, which every kernel shares.
+//! The part of the key schedule that every kernel shares. It indexes tables by secrets.
 
 use zeroize::Zeroize;
 
-use super::tables::{RS, RS_POLYNOMIAL, multiply};
+use super::tables::{MDS_COLUMNS, Q, Q_BEFORE_KEY, Q_LAST, RS, RS_POLYNOMIAL, multiply};
 use crate::KeyLengthError;
 
-/// The three lists of words that key the function h.
+/// The three lists of words that key the function h: the specification's Me, Mo and S.
 pub(super) struct Key {
     len: usize,
     even: [[u8; 4]; 4],
@@ -25,25 +25,14 @@ impl Key {
             key.even[i].copy_from_slice(&pair[..4]);
             key.odd[i].copy_from_slice(&pair[4..]);
             key.sbox[len - 1 - i] = RS.map(|row| {
-                (0..8)
-                    .fold(0, |sum, column| sum ^ multiply(row[column], pair[column], RS_POLYNOMIAL))
+                row.iter().zip(pair).fold(0, |sum, (&a, &b)| sum ^ multiply(a, b, RS_POLYNOMIAL))
             });
         }
         Ok(key)
     }
 
-    /// The specification's Me, which makes the subkeys together with [`odd`](Self::odd).
-    pub(super) fn even(&self) -> &[[u8; 4]] {
-        &self.even[..self.len]
-    }
-
-    /// The specification's Mo.
-    pub(super) fn odd(&self) -> &[[u8; 4]] {
-        &self.odd[..self.len]
-    }
-
-    /// The specification's S, which makes the S-boxes.
-    pub(super) fn sbox(&self) -> &[[u8; 4]] {
+    /// The words that make the S-boxes.
+    pub(super) fn sbox_words(&self) -> &[[u8; 4]] {
         &self.sbox[..self.len]
     }
 }
@@ -54,4 +43,56 @@ impl Drop for Key {
         self.odd.zeroize();
         self.sbox.zeroize();
     }
+}
+
+#[derive(Default)]
+pub(super) struct Subkeys {
+    /// For the plaintext, then for the ciphertext.
+    pub(super) whitening: [[u32; 4]; 2],
+    /// In the order of encryption, then in that of decryption.
+    pub(super) rounds: [[[u32; 2]; 16]; 2],
+}
+
+impl Subkeys {
+    /// Works in place, so that no copy is left on the stack.
+    pub(super) fn expand(&mut self, key: &Key) {
+        let h =
+            |x, words: &[_; 4]| (0..4).fold(0, |sum, i| sum ^ h_column(i, x, &words[..key.len]));
+        let whitening = self.whitening.as_flattened_mut().as_chunks_mut().0;
+        for (i, pair) in (0..).zip(whitening.iter_mut().chain(&mut self.rounds[0])) {
+            let [a, b] = pht(h(2 * i, &key.even), h(2 * i + 1, &key.odd).rotate_left(8));
+            *pair = [a, b.rotate_left(9)];
+        }
+        self.rounds[1] = self.rounds[0];
+        self.rounds[1].reverse();
+    }
+
+    /// The whitening of the input, the rounds' subkeys, and the whitening of the output.
+    #[inline(always)]
+    pub(super) fn in_order<const DECRYPT: bool>(&self) -> (&[u32; 4], &[[u32; 2]; 16], &[u32; 4]) {
+        let direction = usize::from(DECRYPT);
+        (&self.whitening[direction], &self.rounds[direction], &self.whitening[1 - direction])
+    }
+}
+
+impl Drop for Subkeys {
+    fn drop(&mut self) {
+        self.whitening.zeroize();
+        self.rounds.zeroize();
+    }
+}
+
+/// What byte `column` of its input contributes to the function h.
+pub(super) fn h_column(column: usize, mut x: u8, words: &[[u8; 4]]) -> u32 {
+    for (word, &q) in words.iter().zip(&Q_BEFORE_KEY[column]).rev() {
+        x = Q[q][usize::from(x)] ^ word[column];
+    }
+    MDS_COLUMNS[column][usize::from(Q[Q_LAST[column]][usize::from(x)])]
+}
+
+/// The pseudo-Hadamard transform.
+#[inline(always)]
+pub(super) fn pht(a: u32, b: u32) -> [u32; 2] {
+    let sum = a.wrapping_add(b);
+    [sum, sum.wrapping_add(b)]
 }

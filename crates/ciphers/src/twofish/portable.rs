@@ -1,97 +1,88 @@
 //! Twofish in plain Rust. It indexes its tables by secrets.
 
-use std::array;
-
 use zeroize::Zeroize;
 
-use super::tables::{MDS_COLUMNS, Q, Q_BEFORE_KEY, Q_LAST};
-use super::{BLOCK_LEN, Key};
+use super::BLOCK_LEN;
+use super::key::{Key, Subkeys, h_column, pht};
 use crate::batch::in_batches;
 
+/// Half of a block.
+type Half = (u32, u32);
+
+/// The cipher on 32-bit words, given its subkeys and S-boxes.
+pub(super) trait Scalar {
+    fn subkeys(&self) -> &Subkeys;
+
+    /// S-box `column` at `x`, times that column of the MDS matrix.
+    fn column(&self, column: usize, x: u8) -> u32;
+
+    /// The function g of `word` rotated left by `rotation` bytes.
+    #[inline(always)]
+    fn g(&self, word: u32, rotation: usize) -> u32 {
+        (0..4).fold(0, |sum, i| sum ^ self.column((i + rotation) % 4, (word >> (8 * i)) as u8))
+    }
+
+    /// Returns the half `(c, d)` after a round that reads `(a, b)`.
+    #[inline(always)]
+    fn round<const DECRYPT: bool>(&self, (a, b): Half, (c, d): Half, subkeys: &[u32; 2]) -> Half {
+        let f = pht(self.g(a, 0), self.g(b, 1));
+        let f = [f[0].wrapping_add(subkeys[0]), f[1].wrapping_add(subkeys[1])];
+        if DECRYPT {
+            (c.rotate_left(1) ^ f[0], (d ^ f[1]).rotate_right(1))
+        } else {
+            ((c ^ f[0]).rotate_right(1), d.rotate_left(1) ^ f[1])
+        }
+    }
+
+    fn ecb<const DECRYPT: bool>(&self, input: &[u8], output: &mut [u8]) {
+        let (before, rounds, after) = self.subkeys().in_order::<DECRYPT>();
+        in_batches::<BLOCK_LEN>(input, output, |input, output| {
+            let word = |i: usize| u32::from_le_bytes(input.as_chunks().0[i]) ^ before[i];
+            let (mut left, mut right) = ((word(0), word(1)), (word(2), word(3)));
+            for [even, odd] in rounds.as_chunks().0 {
+                right = self.round::<DECRYPT>(left, right, even);
+                left = self.round::<DECRYPT>(right, left, odd);
+            }
+            let words = [right.0, right.1, left.0, left.1].into_iter().zip(after);
+            for (output, (word, subkey)) in output.as_chunks_mut().0.iter_mut().zip(words) {
+                *output = (word ^ subkey).to_le_bytes();
+            }
+        });
+    }
+}
+
 pub(super) struct Schedule {
-    /// Eight words of whitening, then two for each round.
-    subkeys: [u32; 40],
-    /// Each S-box times its column of the MDS matrix.
-    sboxes: [[u32; 256]; 4],
+    subkeys: Subkeys,
+    columns: [[u32; 256]; 4],
 }
 
 impl Schedule {
     pub(super) fn new(key: &Key) -> Box<Schedule> {
-        let mut schedule = Box::new(Schedule { subkeys: [0; _], sboxes: [[0; _]; _] });
-        let h = |x, words| (0..4).fold(0, |sum, column| sum ^ h_column(column, x, words));
-        for (i, pair) in (0..).zip(schedule.subkeys.as_chunks_mut().0) {
-            let (a, b) = pht(h(2 * i, key.even()), h(2 * i + 1, key.odd()).rotate_left(8));
-            *pair = [a, b.rotate_left(9)];
-        }
-        for (column, sbox) in schedule.sboxes.iter_mut().enumerate() {
-            for (x, entry) in sbox.iter_mut().enumerate() {
-                *entry = h_column(column, x as u8, key.sbox());
+        let mut schedule = Box::new(Schedule { subkeys: Subkeys::default(), columns: [[0; _]; _] });
+        schedule.subkeys.expand(key);
+        for (column, table) in schedule.columns.iter_mut().enumerate() {
+            for (x, entry) in table.iter_mut().enumerate() {
+                *entry = h_column(column, x as u8, key.sbox_words());
             }
         }
         schedule
     }
+}
 
-    pub(super) fn encrypt(&self, input: &[u8], output: &mut [u8]) {
-        each_block(input, output, |block| {
-            let [mut a, mut b, mut c, mut d] = self.whiten(block, 0);
-            for round in 0..16 {
-                let (f0, f1) = self.f(a, b, round);
-                [a, b, c, d] = [(c ^ f0).rotate_right(1), d.rotate_left(1) ^ f1, a, b];
-            }
-            self.whiten([c, d, a, b], 4)
-        });
+impl Scalar for Schedule {
+    #[inline(always)]
+    fn subkeys(&self) -> &Subkeys {
+        &self.subkeys
     }
 
-    pub(super) fn decrypt(&self, input: &[u8], output: &mut [u8]) {
-        each_block(input, output, |block| {
-            let [mut a, mut b, mut c, mut d] = self.whiten(block, 4);
-            for round in (0..16).rev() {
-                let (f0, f1) = self.f(a, b, round);
-                [a, b, c, d] = [c.rotate_left(1) ^ f0, (d ^ f1).rotate_right(1), a, b];
-            }
-            self.whiten([c, d, a, b], 0)
-        });
-    }
-
-    fn whiten(&self, block: [u32; 4], first_subkey: usize) -> [u32; 4] {
-        array::from_fn(|i| block[i] ^ self.subkeys[first_subkey + i])
-    }
-
-    fn f(&self, a: u32, b: u32, round: usize) -> (u32, u32) {
-        let (f0, f1) = pht(self.g(a), self.g(b.rotate_left(8)));
-        (f0.wrapping_add(self.subkeys[8 + 2 * round]), f1.wrapping_add(self.subkeys[9 + 2 * round]))
-    }
-
-    fn g(&self, word: u32) -> u32 {
-        (0..4).fold(0, |sum, i| sum ^ self.sboxes[i][usize::from(word.to_le_bytes()[i])])
+    #[inline(always)]
+    fn column(&self, column: usize, x: u8) -> u32 {
+        self.columns[column][usize::from(x)]
     }
 }
 
 impl Drop for Schedule {
     fn drop(&mut self) {
-        self.subkeys.zeroize();
-        self.sboxes.zeroize();
+        self.columns.zeroize();
     }
-}
-
-/// What byte `column` of its input contributes to the function h.
-fn h_column(column: usize, mut x: u8, key: &[[u8; 4]]) -> u32 {
-    for (word, q) in key.iter().zip(Q_BEFORE_KEY[column]).rev() {
-        x = Q[q][usize::from(x)] ^ word[column];
-    }
-    MDS_COLUMNS[column][usize::from(Q[Q_LAST[column]][usize::from(x)])]
-}
-
-/// The pseudo-Hadamard transform.
-fn pht(a: u32, b: u32) -> (u32, u32) {
-    let sum = a.wrapping_add(b);
-    (sum, sum.wrapping_add(b))
-}
-
-fn each_block(input: &[u8], output: &mut [u8], crypt: impl Fn([u32; 4]) -> [u32; 4]) {
-    assert!(input.len().is_multiple_of(BLOCK_LEN), "input is not a whole number of blocks");
-    in_batches::<BLOCK_LEN>(input, output, |input, output| {
-        let block = crypt(array::from_fn(|i| u32::from_le_bytes(input.as_chunks().0[i])));
-        output.copy_from_slice(block.map(u32::to_le_bytes).as_flattened());
-    });
 }
