@@ -27,7 +27,7 @@ use search::Search;
 
 /// The best seeds found for each S-box. Any change to the search makes them ordinary ones.
 const BINARY_SEEDS: [usize; 8] = [0, 0, 0, 0, 0, 0, 0, 0];
-const TERNARY_SEEDS: [usize; 8] = [3, 1, 3, 2, 0, 5, 1, 1];
+const TERNARY_SEEDS: [usize; 8] = [3, 1, 3, 2, 0, 5, 23, 1];
 
 fn main() -> ExitCode {
     let arguments: Result<Vec<usize>, _> = env::args().skip(1).map(|text| text.parse()).collect();

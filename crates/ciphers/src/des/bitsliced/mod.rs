@@ -9,7 +9,6 @@ mod gates;
 pub(super) mod avx2;
 pub(super) mod avx512;
 mod binary_circuits;
-mod each;
 mod keys;
 mod rounds;
 mod ternary_circuits;

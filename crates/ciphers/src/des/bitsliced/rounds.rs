@@ -1,10 +1,10 @@
 //! The Feistel rounds on planes.
 
-use super::each::each;
 use super::gates::Registers;
 use super::keys::{Keys, Mask, RoundMasks};
 use super::{Planes, plane};
 use crate::des::tables::P;
+use crate::sliced::each;
 
 /// The plane that P sends each output of the S-boxes to.
 const DESTINATIONS: [usize; 32] = {

@@ -73,17 +73,17 @@ circuits! {
         g21 = lut<0x96>(g16, g20, g10);
     } [g6, g16, g21, g11]
 
-    // S7: 23 gates.
+    // S7: 22 gates.
     6 => {
-        g0 = lut<0x96>(x5, x3, x0); g1 = lut<0x9c>(x3, x1, x4); g2 = lut<0x70>(g1, x0, x5);
-        g3 = lut<0x40>(x1, x5, g2); g4 = lut<0x9e>(g0, x4, g3); g5 = lut<0x5c>(x3, x2, x1);
-        g6 = lut<0xc6>(g2, g5, x2); g7 = lut<0x1e>(g4, g2, x2); g8 = lut<0x82>(g2, x4, g7);
-        g9 = lut<0xe8>(x0, g8, g6); g10 = lut<0x1c>(g3, g9, g0); g11 = lut<0x9e>(g4, g6, g10);
-        g12 = lut<0x62>(x2, g6, x5); g13 = lut<0x28>(x4, g7, g12); g14 = lut<0x96>(g13, x1, x0);
-        g15 = lut<0xc4>(x2, g14, g0); g16 = lut<0xb4>(g11, x2, g15); g17 = lut<0x96>(g4, x5, g15);
-        g18 = lut<0x60>(g3, x3, g7); g19 = lut<0x54>(g6, g18, g2); g20 = lut<0x6c>(x5, g19, g7);
-        g21 = lut<0x1a>(g20, g9, g15); g22 = lut<0x96>(g16, x3, g21);
-    } [g16, g17, g22, g7]
+        g0 = lut<0x9c>(x3, x1, x4); g1 = lut<0x9a>(g0, x3, x0); g2 = lut<0xb6>(x5, x2, g1);
+        g3 = lut<0x1e>(x4, g0, x2); g4 = lut<0x96>(g3, x3, x0); g5 = lut<0x60>(x0, g4, x2);
+        g6 = lut<0xb8>(x1, g0, g5); g7 = lut<0x9c>(x5, g4, g6); g8 = lut<0x2c>(x1, g5, g7);
+        g9 = lut<0x68>(g1, g8, x5); g10 = lut<0x64>(g0, g9, g3); g11 = lut<0xd2>(g2, g4, g7);
+        g12 = lut<0x56>(x4, g10, g11); g13 = lut<0x98>(g2, x2, x1); g14 = lut<0x24>(x3, g1, g13);
+        g15 = lut<0x4a>(x5, g12, g14); g16 = lut<0xbe>(x4, g15, g5); g17 = lut<0x34>(g16, g0, g10);
+        g18 = lut<0xe6>(g12, g17, x3); g19 = lut<0x96>(g2, g18, g0); g20 = lut<0x1a>(x3, g9, g15);
+        g21 = lut<0x96>(x4, g20, x0);
+    } [g19, g21, g12, g7]
 
     // S8: 23 gates.
     7 => {

@@ -4,8 +4,8 @@
 //! column number. They commute, so they are done in two sweeps of three, on eight rows at a time.
 
 use super::Planes;
-use super::each::each;
 use super::gates::Registers;
+use crate::sliced::each;
 
 // The steps' widths. Each sweep mixes shifts with byte shuffles, which run on different ports.
 const NEAR_BLOCKS: [usize; 3] = [1, 2, 32];
