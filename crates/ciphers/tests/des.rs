@@ -65,6 +65,28 @@ fn random_inputs() {
 }
 
 #[test]
+fn every_level_has_its_own_kernel() {
+    for kernel in common::kernels() {
+        assert_eq!(Des::new(&[0; 8], kernel).unwrap().kernel(), kernel);
+        assert_eq!(TripleDes::new(&[0; 24], kernel).unwrap().kernel(), kernel);
+    }
+}
+
+#[test]
+fn a_short_tail_continues_the_counter_past_its_wrap() {
+    let (key, first) = (common::pattern(8), u64::MAX - 511);
+    let mut expected: Vec<u8> =
+        (0..515).flat_map(|i| first.wrapping_add(i).to_be_bytes()).collect();
+    oracle(&key, &mut expected);
+    expected.pop();
+    for kernel in common::kernels() {
+        let cipher = Des::new(&key, kernel).unwrap();
+        let found = common::run(&vec![0; expected.len()], |i, o| cipher.ctr(first.into(), i, o));
+        assert!(found == expected, "{kernel}");
+    }
+}
+
+#[test]
 fn key_lengths() {
     common::check_key_lengths::<Des>(&[8]);
     common::check_key_lengths::<TripleDes>(&[16, 24]);

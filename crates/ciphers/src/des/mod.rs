@@ -1,4 +1,7 @@
 //! DES and Triple DES (FIPS 46-3).
+//!
+//! The vector kernels are bitsliced, and index no memory by secrets. The portable path does, and it
+//! also takes the last few blocks of a call when they are too few to be worth a batch.
 
 #[cfg(target_arch = "x86_64")]
 mod bitsliced;
@@ -134,7 +137,7 @@ impl Direction {
         }
     }
 
-    /// Does CTR from `counter`, or else ECB, on as many bytes as a kernel is worth, and counts them.
+    /// Does CTR from `counter`, or else ECB, where a kernel pays, and returns the bytes done.
     #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
     fn run_kernel(&self, counter: Option<u64>, input: &[u8], output: &mut [u8]) -> usize {
         assert_eq!(input.len(), output.len(), "input and output differ in length");

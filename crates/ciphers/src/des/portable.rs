@@ -16,15 +16,16 @@ const LANES: usize = 4;
 /// The S-box whose input each byte of an expanded half holds, lowest byte first.
 const S_BOX_OF_BYTE: [usize; 8] = [7, 5, 3, 1, 6, 4, 2, 0];
 
-/// For each byte of an expanded half: its S-box, then P, then the expansion.
-static ROUND_TABLES: [[u64; 64]; 8] = {
-    let mut tables = [[0; 64]; 8];
+/// For each byte of an expanded half: its S-box, then P, then the expansion. Each has 64 entries.
+/// The padding puts any byte in bounds, so that indices need no mask.
+static ROUND_TABLES: [u64; 7 * 64 + 256] = {
+    let mut tables = [0; 7 * 64 + 256];
     let mut i = 0;
     while i < 8 * 64 {
         let (byte, input) = (i / 64, i % 64);
         let s_box = S_BOX_OF_BYTE[byte];
         let output = (substitute(s_box, input) as u64) << (28 - 4 * s_box);
-        tables[byte][input] = expand(permute(output, 32, &P) as u32);
+        tables[i] = expand(permute(output, 32, &P) as u32);
         i += 1;
     }
     tables
@@ -83,7 +84,7 @@ impl Drop for Keys {
 
 #[inline(always)]
 fn feistel(keyed: u64) -> u64 {
-    let entry = |byte: usize| ROUND_TABLES[byte][(keyed >> (8 * byte)) as usize & 63];
+    let entry = |byte: usize| ROUND_TABLES[64 * byte + usize::from(keyed.to_le_bytes()[byte])];
     // The entries share no bits. Mixed operators stop the compiler from making the tree a chain.
     ((entry(0) | entry(1)) + (entry(2) | entry(3)))
         | ((entry(4) | entry(5)) + (entry(6) | entry(7)))

@@ -83,7 +83,9 @@ impl Lanes {
                     words[lane] = (words[lane] | u64::from(byte)).rotate_right(8);
                 });
             });
-            unrolled!(lane in [0, 1, 2, 3] { self.keystreams[lane][group] = words[lane].to_le_bytes() });
+            unrolled!(lane in [0, 1, 2, 3] {
+                self.keystreams[lane][group] = words[lane].to_le_bytes();
+            });
         }
         self.j = j;
     }

@@ -65,7 +65,7 @@ impl Registers for Avx512 {
     type Pattern = (__m512i, [__mmask64; 2]);
 
     const LANES: usize = 8;
-    const HELD_PLANES: usize = 8;
+    const HELD_PLANES: usize = 7;
 
     #[inline(always)]
     fn load(self, bytes: &[u8], index: usize) -> __m512i {

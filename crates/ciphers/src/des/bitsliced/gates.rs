@@ -63,8 +63,9 @@ pub(super) trait TernaryGates<W>: Copy {
 /// Turns the generator's listing into a function, `substitute`.
 macro_rules! circuits {
     ($gates:ident, $inputs:tt; $(
-        $s_box:literal => { $($name:ident = $gate:ident $(<$table:literal>)? ($($input:ident),+);)+ }
-        [$($output:ident),+]
+        $s_box:literal => {
+            $($name:ident = $gate:ident $(<$table:literal>)? ($($input:ident),+);)+
+        } [$($output:ident),+]
     )+) => {
         #[inline(always)]
         pub(super) fn substitute<const S_BOX: usize, W: Copy>(

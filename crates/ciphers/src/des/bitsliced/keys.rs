@@ -94,6 +94,7 @@ fn outer_masks(key: u64) -> [[Mask; 2]; 8] {
     })
 }
 
+/// A mask for each plane of a half.
 fn masks(half: u32) -> [Mask; 32] {
     const BITS: [u32; 32] = {
         let (mut bits, mut bit) = ([0; 32], 0);

@@ -17,12 +17,11 @@ mod transpose;
 use gates::{Registers, even_fields};
 pub(super) use keys::Keys;
 
-/// Half of each block in a batch. Block `LANES * i + lane` is at bit `i` of that lane of each plane.
-type Half<R> = [<R as Registers>::Word; 32];
-
+/// A batch. Block `LANES * i + lane` is at bit `i` of that lane of each plane.
+///
 /// Bit `n` of the blocks, read as little-endian, is in `[n % 2][n / 2]`, because IP sends the even
 /// bits left and the odd bits right.
-type Planes<R> = [Half<R>; 2];
+type Planes<R> = [[<R as Registers>::Word; 32]; 2];
 
 /// How many of `len` bytes to bitslice: all but a tail so short that tables beat a padded batch.
 fn worth_slicing(len: usize, batch_len: usize) -> usize {
@@ -36,7 +35,7 @@ const fn plane(bit: usize) -> usize {
     4 * (7 - bit % 8) + (3 - bit / 8)
 }
 
-/// Runs one batch of 64 registers, with `planes` as scratch space.
+/// Runs one batch of 64 registers, in CTR if there is a `counter`, with `planes` as scratch space.
 #[inline(always)]
 fn batch<R: Registers>(
     cpu: R,
@@ -86,9 +85,10 @@ fn slice_counters<R: Registers>(cpu: R, first: u64, key: u64, planes: &mut Plane
         let change = cpu.xor(number, carry);
         let plane = &mut planes[bit % 2][(bit ^ 56) / 2];
         *plane = cpu.xor(*plane, change);
-        let first = cpu.splat((first >> bit & 1).wrapping_neg());
-        carry = cpu.xor(cpu.and(number, carry), cpu.and(change, first));
+        let first_bit = cpu.splat((first >> bit & 1).wrapping_neg());
+        carry = cpu.xor(cpu.and(number, carry), cpu.and(change, first_bit));
     }
+    // A batch is too short to carry twice into the higher bits: they are `first`'s or `last`'s.
     let last = first.wrapping_add(64 * R::LANES as u64 - 1);
     for bit in lane_bits + 6..=(first ^ last).ilog2() as usize {
         let plane = &mut planes[bit % 2][(bit ^ 56) / 2];

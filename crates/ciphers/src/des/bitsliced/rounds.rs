@@ -16,7 +16,7 @@ const DESTINATIONS: [usize; 32] = {
     destinations
 };
 
-/// Runs every pass, but leaves out the final swap of the halves.
+/// Runs an odd number of passes, but leaves out the final swap of the halves.
 #[inline(always)]
 pub(super) fn run<R: Registers>(cpu: R, keys: &Keys, [left, right]: &mut Planes<R>) {
     let (mut left, mut right) = (Half::hold(cpu, left), Half::hold(cpu, right));
@@ -38,6 +38,7 @@ pub(super) fn run<R: Registers>(cpu: R, keys: &Keys, [left, right]: &mut Planes<
 /// set the pace and not the gates.
 struct Half<'a, R: Registers> {
     cpu: R,
+    /// Only the first `R::HELD_PLANES` count. Their copies in `stored` are stale.
     held: [R::Word; 8],
     stored: &'a mut [R::Word; 32],
 }

@@ -64,6 +64,7 @@ fn offsets([a, b, c]: [usize; 3]) -> [usize; 8] {
     [0, a, b, a + b, c, a + c, b + c, a + b + c]
 }
 
+/// Three of the six steps.
 struct Sweep<R: Registers> {
     cpu: R,
     widths: [usize; 3],
@@ -81,7 +82,8 @@ impl<R: Registers> Sweep<R> {
         each!(step in [0, 1, 2] => each!(pair in 0..4 => {
             let a = [[0, 2, 4, 6], [0, 1, 4, 5], [0, 1, 2, 3]][step][pair];
             let b = a + (1 << step);
-            [words[a], words[b]] = self.cpu.exchange(self.widths[step], self.patterns[step], words[a], words[b]);
+            let (width, pattern) = (self.widths[step], self.patterns[step]);
+            [words[a], words[b]] = self.cpu.exchange(width, pattern, words[a], words[b]);
         }));
         words
     }
