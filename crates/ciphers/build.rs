@@ -10,7 +10,7 @@ const WORDS: usize = 18 + 4 * 256;
 type Digits = [i64; 1 + WORDS + 2];
 
 fn main() -> io::Result<()> {
-    // Machin's formula.
+    // Machin's formula: pi = 16 arctan(1/5) - 4 arctan(1/239).
     let mut pi: Digits = [0; _];
     add_arctan(&mut pi, 16, 5);
     add_arctan(&mut pi, -4, 239);
@@ -26,6 +26,7 @@ fn main() -> io::Result<()> {
 
 /// Adds `factor * arctan(1/x)` to `sum`, by the series `1/x - 1/3x^3 + 1/5x^5 - ...`.
 fn add_arctan(sum: &mut Digits, factor: i64, x: i64) {
+    // Each step divides by x^2, and all but the first change the sign as well.
     let mut power: Digits = [0; _];
     power[0] = factor * x;
     let (mut odd, mut step) = (1, x * x);

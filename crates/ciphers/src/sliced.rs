@@ -1,8 +1,10 @@
-//! Byte-slicing with AVX-512: one register holds the same byte of 64 words.
+//! Byte-slicing: one register holds the same byte of many words.
 //!
-//! In that form a byte permutation looks up all 64 in an S-box, and no address depends on them.
+//! In that form a byte permutation looks up all of them in an S-box, and no address depends on
+//! them. The vector code here is AVX-512, with 64 words to a register.
 
 use std::arch::x86_64::*;
+use std::hint::black_box;
 
 use zeroize::{Zeroize, optimization_barrier};
 
@@ -146,46 +148,74 @@ impl Zeroize for Table {
     }
 }
 
+/// Two ways to find the indices in a table's last quarter, for a kernel to balance Intel's ports.
+#[derive(Clone, Copy)]
+pub(crate) enum LastQuarter {
+    /// One operation, on the port that also permutes.
+    ByComparison,
+    /// Two operations, which the other port can run.
+    BySignBits,
+}
+
 /// Looks up a table of words, given as one table for each plane.
 #[inline]
 #[target_feature(enable = "avx512f,avx512bw,avx512vbmi")]
 pub(crate) fn look_up_words<const BY_HALVES: bool>(
     planes: &[Table; 4],
     indices: __m512i,
+    last_quarter: LastQuarter,
 ) -> Planes {
     if BY_HALVES {
         return each!(i in 0..4 => planes[i].look_up::<true>(indices));
     }
-    // A third mask saves four blends. Intel runs permutations and comparisons on the same port, so
-    // all three masks come from sign bits.
+    // With a third mask every blend merges into a permutation.
+    let bit_6 = _mm512_movepi8_mask(_mm512_slli_epi16::<1>(indices));
     let bit_7 = _mm512_movepi8_mask(indices);
-    let bit_6 = _mm512_movepi8_mask(_mm512_add_epi8(indices, indices));
+    let both = match last_quarter {
+        LastQuarter::ByComparison => {
+            _mm512_cmpge_epu8_mask(indices, _mm512_set1_epi8(0xc0u8 as i8))
+        }
+        LastQuarter::BySignBits => bit_6 & bit_7,
+    };
     each!(i in 0..4 => {
         let [a, b, c, d] = each!(quarter in 0..4 => planes[i].in_quarter(quarter, indices));
         let found = _mm512_mask_mov_epi8(a, bit_6, b);
         let found = _mm512_mask_mov_epi8(found, bit_7, c);
-        _mm512_mask_mov_epi8(found, bit_6 & bit_7, d)
+        _mm512_mask_mov_epi8(found, both, d)
     })
 }
 
-/// Adds words modulo 2^32.
-#[inline]
-#[target_feature(enable = "avx512f,avx512bw,gfni")]
-pub(crate) fn add(a: Planes, b: Planes) -> Planes {
-    let top_bit_to_bottom = _mm512_set1_epi64(0x80 << 56);
-    let mut sum = each!(i in 0..4 => _mm512_add_epi8(a[i], b[i]));
-    for i in 0..3 {
-        // A byte carries if most of a, b and !sum have their top bit set.
-        let majority = _mm512_ternarylogic_epi32::<0xd4>(a[i], b[i], sum[i]);
-        let carry = _mm512_gf2p8affine_epi64_epi8::<0>(majority, top_bit_to_bottom);
-        sum[i + 1] = _mm512_add_epi8(sum[i + 1], carry);
+/// Adds planes as words, modulo 2^32.
+#[derive(Clone, Copy)]
+pub(crate) struct Adder {
+    one: __m512i,
+}
+
+impl Adder {
+    #[inline]
+    #[target_feature(enable = "avx512f")]
+    pub(crate) fn new() -> Adder {
+        // The compiler would rewrite the masked addition of a known 1 as two operations.
+        Adder { one: black_box(_mm512_set1_epi8(1)) }
     }
-    sum
+
+    #[inline]
+    #[target_feature(enable = "avx512f,avx512bw")]
+    pub(crate) fn add(self, a: Planes, b: Planes) -> Planes {
+        let (mut sum, mut carry) = (a, 0);
+        for i in 0..4 {
+            sum[i] = _mm512_add_epi8(a[i], b[i]);
+            sum[i] = _mm512_mask_add_epi8(sum[i], carry, sum[i], self.one);
+            // A byte carries if most of a, b and !sum have their top bit set. A comparison would
+            // take a turn from the permutations.
+            carry = _mm512_movepi8_mask(_mm512_ternarylogic_epi32::<0xd4>(a[i], b[i], sum[i]));
+        }
+        sum
+    }
 }
 
 /// The public interface only reaches this CPU's best lookup, so each cipher's module tests both.
 #[cfg(test)]
-#[expect(clippy::explicit_write, reason = "the harness hides what `eprintln!` prints")]
 pub(crate) fn check_both_lookups<C: crate::BlockCipher>(new: impl Fn(Avx512, Lookup, &[u8]) -> C) {
     use std::io::{Write, stderr};
 

@@ -1,6 +1,6 @@
 //! Byte-sliced Blowfish, 64 blocks to a batch and four batches at a time.
 //!
-//! The vector code uses no secret address. A few last blocks, and what a run of counters has in
+//! The vector code uses no secret address. A short tail, and what a run of counters has in
 //! common, go through the scalar code, which does.
 
 use std::arch::x86_64::*;
@@ -11,15 +11,16 @@ use zeroize::Zeroize;
 use super::portable::{RunStart, Schedule};
 use super::{BLOCK_LEN, Direction, RUN_LEN};
 use crate::cpu::Avx512;
+use crate::sliced::LastQuarter::{ByComparison, BySignBits};
 use crate::sliced::{
-    LANES, Lookup, Planes, Table, add, each, in_batches_or_scalar, interleave, load, look_up_words,
-    splat, store, xor, xor3,
+    Adder, LANES, Lookup, Planes, Table, each, in_batches_or_scalar, interleave, load,
+    look_up_words, splat, store, xor, xor3,
 };
 
 const BATCHES: usize = RUN_LEN / (LANES * BLOCK_LEN);
 
-/// Up to this many bytes, scalar code is faster than the batches.
-const SCALAR_LEN: usize = 64 * BLOCK_LEN;
+/// Up to this many bytes, scalar code is faster than four padded batches.
+const SCALAR_LEN: usize = 112 * BLOCK_LEN;
 
 /// The left and right halves of 64 blocks.
 type Batch = [Planes; 2];
@@ -56,9 +57,10 @@ impl Sliced {
     }
 
     pub(super) fn ecb(&self, direction: Direction, input: &[u8], output: &mut [u8]) {
-        // SAFETY: `new` took the token that proves that the CPU has the features.
-        let wide =
-            |input: &_, output: &mut _| unsafe { self.ecb_batches(direction, input, output) };
+        let wide = |input: &_, output: &mut _| {
+            // SAFETY: `new` took the token that proves that the CPU has the features.
+            unsafe { self.ecb_batches(direction, input, output) }
+        };
         let scalar = |input: &_, output: &mut _| self.scalar.ecb(direction, input, output);
         in_batches_or_scalar(input, output, SCALAR_LEN, wide, scalar);
     }
@@ -69,7 +71,7 @@ impl Sliced {
         unsafe { self.ctr_batches(self.scalar.run_start(counter), input, output) }
     }
 
-    #[target_feature(enable = "avx512f,avx512bw,avx512vbmi,gfni")]
+    #[target_feature(enable = "avx512f,avx512bw,avx512vbmi")]
     fn ecb_batches(&self, direction: Direction, input: &[u8; RUN_LEN], output: &mut [u8; RUN_LEN]) {
         let subkeys = &self.subkeys[direction as usize];
         let (input, output) = (input.as_chunks().0, output.as_chunks_mut().0);
@@ -85,7 +87,7 @@ impl Sliced {
         }
     }
 
-    #[target_feature(enable = "avx512f,avx512bw,avx512vbmi,gfni")]
+    #[target_feature(enable = "avx512f,avx512bw,avx512vbmi")]
     fn ctr_batches(&self, start: RunStart, input: &[u8; RUN_LEN], output: &mut [u8; RUN_LEN]) {
         let subkeys = &self.subkeys[Direction::Encrypt as usize];
         let (input, output) = (input.as_chunks().0, output.as_chunks_mut().0);
@@ -98,24 +100,27 @@ impl Sliced {
         }
     }
 
+    /// Makes the counters already sliced, and two rounds in.
     #[inline]
-    #[target_feature(enable = "avx512f,avx512bw,avx512vbmi,gfni")]
+    #[target_feature(enable = "avx512f,avx512bw,avx512vbmi")]
     fn first_two_rounds(&self, start: RunStart) -> [Batch; BATCHES] {
+        let adder = Adder::new();
         let planes = |word: u32| each!(i in 0..4 => _mm512_set1_epi8((word >> (8 * i)) as i8));
-        let (left, right, partial_f) =
-            (planes(start.left), planes(start.right), planes(start.partial_f));
+        let (left, right) = (planes(start.left), planes(start.right));
+        let partial_f = planes(start.partial_f);
         each!(batch in 0..4 => {
             let first = _mm512_set1_epi8((batch * LANES) as i8);
             let low_byte = xor3(right[0], first, load(&BLOCK_IN_LANE));
             // The indices of a batch share their top two bits.
             let quarter = (usize::from(start.right as u8) / LANES) ^ batch;
-            let f = add(partial_f, each!(i in 0..4 => self.sboxes[3][i].in_quarter(quarter, low_byte)));
+            let last = each!(i in 0..4 => self.sboxes[3][i].in_quarter(quarter, low_byte));
+            let f = adder.add(partial_f, last);
             [each!(i in 0..4 => xor(left[i], f[i])), [low_byte, right[1], right[2], right[3]]]
         })
     }
 
     #[inline]
-    #[target_feature(enable = "avx512f,avx512bw,avx512vbmi,gfni")]
+    #[target_feature(enable = "avx512f,avx512bw,avx512vbmi")]
     fn rounds(&self, subkeys: &[Subkey], batches: &mut [Batch; BATCHES]) {
         match self.lookup {
             Lookup::ByQuarters => rounds::<false>(&self.sboxes, subkeys, batches),
@@ -131,29 +136,61 @@ impl Drop for Sliced {
     }
 }
 
-/// Runs one round for each subkey. A round takes in the subkey of the half that it changes.
+/// The end of one batch's round: `halves[target] ^= (partial_f + last_sbox) ^ subkey`.
+struct Pending<'a> {
+    partial_f: Planes,
+    last_sbox: Planes,
+    subkey: &'a Subkey,
+    target: usize,
+}
+
+impl Pending<'_> {
+    #[inline]
+    #[target_feature(enable = "avx512f,avx512bw")]
+    fn finish(self, adder: Adder, halves: &mut [Planes]) {
+        let (f, half) = (adder.add(self.partial_f, self.last_sbox), &mut halves[self.target]);
+        *half = each!(i in 0..4 => xor3(half[i], f[i], splat(self.subkey[i])));
+    }
+}
+
+/// Runs one round for each subkey over two or more batches.
+///
+/// The 64 permutations of a round set its pace. To keep them coming, each batch's last addition
+/// waits until the next batch's lookups are under way.
 #[inline(never)]
-#[target_feature(enable = "avx512f,avx512bw,avx512vbmi,gfni")]
+#[target_feature(enable = "avx512f,avx512bw,avx512vbmi")]
 fn rounds<const BY_HALVES: bool>(
     sboxes: &[[Table; 4]; 4],
     subkeys: &[Subkey],
     batches: &mut [Batch],
 ) {
-    let held = sboxes[3];
+    let (adder, halves) = (Adder::new(), batches.as_flattened_mut());
+    // Loads are nearly as scarce as permutations, and one S-box is all that the registers can hold.
+    let last_sbox = sboxes[3];
+    let zero = [_mm512_setzero_si512(); 4];
+    // Nothing is pending yet: finishing this changes nothing.
+    let mut pending = Pending { partial_f: zero, last_sbox: zero, subkey: &[0; 4], target: 1 };
     for (round, subkey) in subkeys.iter().enumerate() {
-        for batch in black_box(&mut *batches) {
+        // A round reads the even halves and changes the odd ones, or the other way round.
+        let mut source = round % 2;
+        while source < halves.len() {
+            // Keeps the compiler from copying the other three to the stack.
             let sboxes = black_box(sboxes);
-            let half = &batch[round % 2];
-            let a = look_up_words::<BY_HALVES>(&sboxes[0], half[3]);
-            let b = look_up_words::<BY_HALVES>(&sboxes[1], half[2]);
-            let sum = add(a, b);
-            let c = look_up_words::<BY_HALVES>(&sboxes[2], half[1]);
-            let mixed = each!(i in 0..4 => xor(sum[i], c[i]));
-            let f = add(mixed, look_up_words::<BY_HALVES>(&held, half[0]));
-            let target = &mut batch[1 - round % 2];
-            *target = each!(i in 0..4 => xor3(target[i], f[i], splat(subkey[i])));
+            let a = look_up_words::<BY_HALVES>(&sboxes[0], halves[source][3], BySignBits);
+            let b = look_up_words::<BY_HALVES>(&sboxes[1], halves[source][2], ByComparison);
+            pending.finish(adder, halves);
+            let c = look_up_words::<BY_HALVES>(&sboxes[2], halves[source][1], ByComparison);
+            let sum = adder.add(a, b);
+            pending = Pending {
+                partial_f: each!(i in 0..4 => xor(sum[i], c[i])),
+                last_sbox: look_up_words::<BY_HALVES>(&last_sbox, halves[source][0], BySignBits),
+                subkey,
+                target: source ^ 1,
+            };
+            source += 2;
         }
     }
+    pending.finish(adder, halves);
 }
 
 /// Which block of a batch each lane holds. In this order no byte has to leave its 128 bits.

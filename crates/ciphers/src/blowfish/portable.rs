@@ -158,7 +158,10 @@ fn crypt<const N: usize>(
     rounds(schedules, direction, 1, left, right)
 }
 
-/// [`crypt`] from the odd round `first` on. A round takes in the subkey of the half that it changes.
+/// [`crypt`] from the odd round `first` on.
+///
+/// Each round also XORs the next round's subkey into the half that it changes, which takes that
+/// step off the chain of dependent operations.
 #[inline(always)]
 fn rounds<const N: usize>(
     schedules: [&Schedule; N],

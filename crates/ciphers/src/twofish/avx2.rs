@@ -1,6 +1,6 @@
 //! Byte-sliced Twofish with AVX2, 32 blocks at a time.
 //!
-//! The vector code uses no secret address. A few last blocks go through the scalar code, which does.
+//! The vector code uses no secret address. A short tail goes through the scalar code, which does.
 
 use std::arch::x86_64::*;
 
@@ -42,8 +42,8 @@ impl Sliced {
         for (column, quarters) in sliced.sboxes.iter_mut().enumerate() {
             // The row where this column of the MDS matrix is 1 holds the bare S-box.
             let row = [0, 3, 2, 1][column];
-            for (x, entry) in quarters.as_flattened_mut().as_flattened_mut().iter_mut().enumerate()
-            {
+            let entries = quarters.as_flattened_mut().as_flattened_mut();
+            for (x, entry) in entries.iter_mut().enumerate() {
                 let bare = sliced.scalar.column(column, x as u8).to_le_bytes()[row];
                 *entry = multiply(bare, SBOX_SCALE, MDS_POLYNOMIAL);
             }
@@ -100,7 +100,7 @@ impl Sliced {
     }
 
     /// The function g of each word rotated left by `rotation` bytes.
-    // Inlined, its 64 rows would be copied to the stack to keep them out of the loop.
+    // Not inlined, so that the compiler cannot hoist the 64 rows out of the rounds and spill them.
     #[inline(never)]
     #[target_feature(enable = "avx2")]
     fn g(&self, words: &Words, rotation: usize) -> Words {
@@ -133,7 +133,8 @@ fn look_up(sbox: &Sbox, indices: __m256i) -> __m256i {
         _ => _mm256_add_epi8(in_quarter, _mm256_set1_epi8(0x70 - 0x10 * row as i8)),
     });
     let [a, b, c, d] = each!(quarter in 0..4 => {
-        let rows = each!(row in 0..4 => _mm256_shuffle_epi8(broadcast(&sbox[quarter][row]), by_row[row]));
+        let rows = each!(row in 0..4 => broadcast(&sbox[quarter][row]));
+        let rows = each!(row in 0..4 => _mm256_shuffle_epi8(rows[row], by_row[row]));
         xor(xor(rows[0], rows[1]), xor(rows[2], rows[3]))
     });
     let bit_6 = _mm256_add_epi8(indices, indices);

@@ -27,16 +27,14 @@ pub(super) const Q_BEFORE_KEY: [[usize; 4]; 4] =
 pub(super) const Q_LAST: [usize; 4] = [1, 0, 1, 0];
 
 pub(super) const MDS_POLYNOMIAL: u16 = 0x169;
-pub(super) const MDS: [[u8; 4]; 4] = [
+const MDS: [[u8; 4]; 4] = [
     [0x01, 0xef, 0x5b, 0x5b],
     [0x5b, 0xef, 0xef, 0x01],
     [0xef, 0x5b, 0x01, 0xef],
     [0xef, 0x01, 0xef, 0x5b],
 ];
 
-/// Each column of the MDS matrix times each byte.
-pub(super) static MDS_COLUMNS: [[u32; 256]; 4] =
-    [mds_column(0), mds_column(1), mds_column(2), mds_column(3)];
+pub(super) static MDS_COLUMNS: [[u32; 256]; 4] = mds_columns(1);
 
 pub(super) const RS_POLYNOMIAL: u16 = 0x14d;
 pub(super) const RS: [[u8; 8]; 4] = [
@@ -73,12 +71,14 @@ const fn q_table(nibbles: &[[u8; 16]; 4]) -> [u8; 256] {
     table
 }
 
-const fn mds_column(column: usize) -> [u32; 256] {
-    let (mut table, mut i) = ([0; 256], 0);
-    while i < 4 * 256 {
-        let (x, row) = (i / 4, i % 4);
-        table[x] |= (multiply(MDS[row][column], x as u8, MDS_POLYNOMIAL) as u32) << (8 * row);
+/// Each column of the MDS matrix times each byte, times `factor`.
+pub(super) const fn mds_columns(factor: u8) -> [[u32; 256]; 4] {
+    let (mut tables, mut i) = ([[0; 256]; 4], 0);
+    while i < 4 * 256 * 4 {
+        let (column, x, row) = (i / 1024, i / 4 % 256, i % 4);
+        let entry = multiply(MDS[row][column], factor, MDS_POLYNOMIAL);
+        tables[column][x] |= (multiply(entry, x as u8, MDS_POLYNOMIAL) as u32) << (8 * row);
         i += 1;
     }
-    table
+    tables
 }

@@ -11,14 +11,17 @@ use crate::sliced::{Planes, Table, each, splat, xor, xor3};
 use crate::twofish::tables::{MDS_POLYNOMIAL, multiply};
 
 /// The same word of 32 blocks.
-pub(super) type Words = [__m512i; 2];
+type Words = [__m512i; 2];
 pub(super) type Half = [Words; 2];
 pub(super) type Batch = [Half; 2];
 
 /// 1/x in the field of the MDS matrix. The S-boxes are stored times this: see [`mds`].
 pub(super) const SBOX_SCALE: u8 = 0xb4;
 
-/// Runs one round for each pair of subkeys over two or more batches.
+/// Runs one round for each pair of subkeys over three or more batches.
+///
+/// On Intel the start of a round and its end load different ports. To keep both busy, each step
+/// slices one batch, applies g to the one before, and ends the round of the one before that.
 #[inline(never)]
 #[target_feature(enable = "avx512f,avx512bw,avx512vbmi,avx512vbmi2,gfni")]
 pub(super) fn rounds<const BY_HALVES: bool, const DECRYPT: bool>(
@@ -27,27 +30,39 @@ pub(super) fn rounds<const BY_HALVES: bool, const DECRYPT: bool>(
     batches: &mut [Batch],
 ) {
     let shuffles = Shuffles::new();
-    let halves = batches.as_flattened_mut();
-    let mut found = substitute::<BY_HALVES>(sboxes, shuffles.slice(halves[0]));
-    let (mut target, mut target_subkeys) = (1, &subkeys[0]);
-    let mut source = 2;
+    // A round reads the even halves and changes the odd ones, or the other way round. Hiding their
+    // number keeps the compiler from reshaping the loop.
+    let halves = black_box(batches.as_flattened_mut());
+    let len = halves.len();
+    let g = |planes: Planes| {
+        shuffles.unslice(mds(each!(i in 0..4 => sboxes[i].look_up::<BY_HALVES>(planes[i]))))
+    };
+
+    let mut to_mix =
+        Pending { value: g(shuffles.slice(halves[0])), subkeys: &subkeys[0], target: 1 };
+    let mut to_g = Pending { value: shuffles.slice(halves[2]), subkeys: &subkeys[0], target: 3 };
+    let mut source = 4;
     for (round, subkeys) in subkeys.iter().enumerate() {
-        while source < halves.len() {
+        while source < len {
             let planes = shuffles.slice(halves[source]);
-            let next = substitute::<BY_HALVES>(black_box(sboxes), planes);
-            mix::<DECRYPT>(shuffles.unslice(mds(found)), target_subkeys, &mut halves[target]);
-            (found, target, target_subkeys) = (next, source ^ 1, subkeys);
+            let after_g = g(to_g.value);
+            mix::<DECRYPT>(to_mix.value, to_mix.subkeys, &mut halves[to_mix.target]);
+            to_mix = Pending { value: after_g, subkeys: to_g.subkeys, target: to_g.target };
+            to_g = Pending { value: planes, subkeys, target: source ^ 1 };
             source += 2;
         }
         source = 1 - round % 2;
     }
-    mix::<DECRYPT>(shuffles.unslice(mds(found)), target_subkeys, &mut halves[target]);
+    mix::<DECRYPT>(to_mix.value, to_mix.subkeys, &mut halves[to_mix.target]);
+    mix::<DECRYPT>(g(to_g.value), to_g.subkeys, &mut halves[to_g.target]);
 }
 
-#[inline]
-#[target_feature(enable = "avx512f,avx512bw,avx512vbmi")]
-fn substitute<const BY_HALVES: bool>(sboxes: &[Table; 4], planes: Planes) -> Planes {
-    each!(i in 0..4 => sboxes[i].look_up::<BY_HALVES>(planes[i]))
+/// A batch partway through a round.
+struct Pending<'a, T> {
+    value: T,
+    subkeys: &'a [u32; 2],
+    /// The half that the round changes.
+    target: usize,
 }
 
 /// Ends a round, given g of both source words.
@@ -72,7 +87,7 @@ pub(super) fn mix<const DECRYPT: bool>([g0, g1]: Half, subkeys: &[u32; 2], [c, d
 /// of every row leaves one 1/x^2 and at most two 1/x in each.
 #[inline]
 #[target_feature(enable = "avx512f,gfni")]
-pub(super) fn mds(u: Planes) -> Planes {
+fn mds(u: Planes) -> Planes {
     let v = each!(i in 0..4 => times::<SBOX_SCALE>(u[i]));
     let u1_u2 = xor(u[1], u[2]);
     let common = times::<{ 0x5b << 1 }>(xor3(u[0], u1_u2, u[3]));
@@ -103,10 +118,10 @@ pub(super) fn times<const FACTOR: u8>(bytes: __m512i) -> __m512i {
 
 /// The constants that transpose between words and planes.
 ///
-/// Bytes stay within their 32 bits. There a plane holds the first and second word of a block in the
-/// first register, then those of a block in the second.
+/// Bytes keep their place among a register's 16 words. At each place a plane holds a byte of
+/// `a[0]`, `b[0]`, `a[1]` and `b[1]`, where `a` and `b` are the two [`Words`] of a half.
 #[derive(Clone, Copy)]
-pub(super) struct Shuffles {
+struct Shuffles {
     swap_bytes: __m512i,
     swap_pairs: __m512i,
     /// The even bytes, then the odd.
@@ -118,7 +133,7 @@ pub(super) struct Shuffles {
 impl Shuffles {
     #[inline]
     #[target_feature(enable = "avx512f")]
-    pub(super) fn new() -> Shuffles {
+    fn new() -> Shuffles {
         // The compiler would rewrite a masked shuffle whose constants it knows as a slower one.
         let identity = _mm512_set4_epi32(0x0f0e_0d0c, 0x0b0a_0908, 0x0706_0504, 0x0302_0100);
         let flip = |bits| black_box(xor(identity, _mm512_set1_epi8(bits)));
@@ -135,26 +150,31 @@ impl Shuffles {
     #[inline]
     #[target_feature(enable = "avx512f,avx512bw,avx512vbmi2")]
     fn slice(self, [a, b]: Half) -> Planes {
-        let even = each!(i in 0..2 => _mm512_mask_shuffle_epi8(a[i], self.bytes[1], b[i], self.swap_pairs));
+        let even = each!(i in 0..2 => {
+            _mm512_mask_shuffle_epi8(a[i], self.bytes[1], b[i], self.swap_pairs)
+        });
         let odd = each!(i in 0..2 => _mm512_shldi_epi16::<8>(b[i], a[i]));
         let ([p0, p2], [p1, p3]) = (self.exchange_pairs(even), self.exchange_pairs(odd));
         [p0, p1, p2, p3]
     }
 
+    /// Makes words of planes: the inverse of [`slice`](Self::slice), but for the rotation.
     #[inline]
     #[target_feature(enable = "avx512f,avx512bw")]
-    pub(super) fn unslice(self, [p0, p1, p2, p3]: Planes) -> Half {
+    fn unslice(self, [p0, p1, p2, p3]: Planes) -> Half {
         let (even, odd) = (self.exchange_pairs([p0, p2]), self.exchange_pairs([p1, p3]));
-        [
-            each!(i in 0..2 => _mm512_mask_shuffle_epi8(even[i], self.bytes[1], odd[i], self.swap_bytes)),
-            each!(i in 0..2 => _mm512_mask_shuffle_epi8(odd[i], self.bytes[0], even[i], self.swap_bytes)),
-        ]
+        each!(word in 0..2 => each!(i in 0..2 => {
+            let v = [even[i], odd[i]];
+            _mm512_mask_shuffle_epi8(v[word], self.bytes[1 - word], v[1 - word], self.swap_bytes)
+        }))
     }
 
     /// Exchanges the odd pairs of the first register with the even pairs of the second.
     #[inline]
     #[target_feature(enable = "avx512f,avx512bw")]
     fn exchange_pairs(self, v: [__m512i; 2]) -> [__m512i; 2] {
-        each!(i in 0..2 => _mm512_mask_shuffle_epi8(v[i], self.pairs[1 - i], v[1 - i], self.swap_pairs))
+        each!(i in 0..2 => {
+            _mm512_mask_shuffle_epi8(v[i], self.pairs[1 - i], v[1 - i], self.swap_pairs)
+        })
     }
 }
