@@ -1,5 +1,7 @@
 //! One thread's codec and buffers.
 
+use std::time::{Duration, Instant};
+
 use shoal_ciphers::Kernel;
 use shoal_formats::shoal::PayloadKey;
 use shoal_formats::{BadChunk, Codec, Geometry};
@@ -9,18 +11,32 @@ use crate::io::{Buffer, InputFile, OutputFile};
 use crate::layout::{Layout, Run};
 use crate::{ErrorKind, Result};
 
+/// The time that a [`Worker`](crate::Worker) has spent in each part of its work.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct WorkTimes {
+    /// Reading the input.
+    pub read: Duration,
+    /// Encrypting or decrypting, with the tags.
+    pub cipher: Duration,
+    /// Writing and flushing the output.
+    pub write: Duration,
+}
+
 pub(crate) struct Converter {
     codec: Box<dyn Codec>,
     layout: Layout,
     input_name: Name,
     input: Buffer,
     output: Buffer,
+    pub(crate) times: WorkTimes,
 }
 
 impl Converter {
     pub(crate) fn new(key: &PayloadKey, layout: Layout, cap: Kernel, input_name: Name) -> Self {
         let codec = key.codec(layout.geometry.direction, cap);
-        Converter { codec, layout, input_name, input: Buffer::default(), output: Buffer::default() }
+        let (input, output, times) = Default::default();
+        Converter { codec, layout, input_name, input, output, times }
     }
 
     /// Where to put the input of the next run.
@@ -63,11 +79,17 @@ impl Converter {
     ) -> Result<()> {
         for step in self.layout.steps(unit) {
             go_on()?;
+            let start = Instant::now();
             self.read(step, input)?;
+            let read = Instant::now();
             let offset = self.layout.output_offset(step.first_chunk);
             let (converted, verdict) = self.convert(step);
             verdict?;
+            let ciphered = Instant::now();
             output.write_at(converted, offset)?;
+            self.times.read += read - start;
+            self.times.cipher += ciphered - read;
+            self.times.write += ciphered.elapsed();
         }
         Ok(())
     }
@@ -95,7 +117,7 @@ mod tests {
         let key = PayloadKey::random(Suite::default());
         let geometry = key.geometry(Direction::Encrypt);
         let layout = Layout { geometry, input_start: 0, output_start: 0, unit_chunks: 4 };
-        let mut converter = Converter::new(&key, layout, Kernel::best(), Name::of_stream("in"));
+        let mut converter = Converter::new(&key, layout, Kernel::best(), Name::new("in"));
         let run = |first_chunk| Run { first_chunk, input_len: 1, is_last: true };
         assert_eq!(converter.convert(run((1 << 38) - 1)).0.len(), 17);
         let (output, verdict) = converter.convert(run(1 << 38));

@@ -1,14 +1,14 @@
 //! A job in a few hundred bytes, from which any one of its units can be run.
 
 use std::ffi::OsStr;
-use std::fmt;
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use shoal_formats::Direction;
 use shoal_formats::shoal::PayloadKey;
+use shoal_formats::{Direction, Identities, Identity, KeyKind, Recipients, envelope};
 use zeroize::Zeroizing;
 
+use crate::error::{Name, bad_key};
 use crate::io::Stamp;
 use crate::layout::Layout;
 use crate::{Error, ErrorKind, Result};
@@ -16,76 +16,96 @@ use crate::{Error, ErrorKind, Result};
 /// A description is read only by the version that wrote it, so its layout is free to change.
 const VERSION: &str = concat!("shoal job ", env!("CARGO_PKG_VERSION"), "\n");
 
-/// What a [`Worker`](crate::Worker) needs to run units of one job.
+/// A throwaway key pair, with which a [`Worker`](crate::Worker) receives a job.
 ///
-/// It holds the key of that one file, though never a passphrase or an identity: send it only over
-/// an encrypted channel. It is wiped on drop.
-#[derive(Clone)]
-pub struct Description(Zeroizing<Vec<u8>>);
+/// A description holds the key of its one file, so it exists outside a process only encrypted.
+#[derive(Debug)]
+pub struct WorkerKey(Identities);
 
-pub(crate) struct Parts<'a> {
+impl WorkerKey {
+    /// A new key. It is post-quantum, since recorded traffic could outlast a classic one.
+    pub fn generate() -> WorkerKey {
+        let keys = vec![Identity::generate(KeyKind::PostQuantum)];
+        WorkerKey(Identities { keys, passphrase: None })
+    }
+
+    /// The public half, for [`Plan::describe`](crate::Plan::describe).
+    pub fn recipient(&self) -> String {
+        self.0.keys[0].recipient()
+    }
+}
+
+pub(crate) struct Description {
     pub(crate) key: PayloadKey,
     pub(crate) layout: Layout,
-    pub(crate) input_path: &'a Path,
+    pub(crate) input_path: PathBuf,
     pub(crate) input_stamp: Stamp,
-    pub(crate) output_path: &'a Path,
+    pub(crate) temp_path: PathBuf,
+    pub(crate) output_name: Name,
     pub(crate) is_durable: bool,
 }
 
 impl Description {
-    /// Takes the bytes from [`as_secret_bytes`](Self::as_secret_bytes), in another process.
-    pub fn from_bytes(bytes: &[u8]) -> Description {
-        Description(Zeroizing::new(bytes.to_vec()))
+    pub(crate) fn seal(&self, recipient: &str) -> Result<Vec<u8>> {
+        let mut recipients = Recipients::default();
+        recipients.add(recipient).map_err(bad_key)?;
+        envelope::seal(&recipients, &self.to_bytes()).map_err(bad_key)
     }
 
-    /// The bytes to send. They include the file's key.
-    pub fn as_secret_bytes(&self) -> &[u8] {
-        &self.0
-    }
-
-    pub(crate) fn new(parts: &Parts<'_>) -> Description {
-        let Parts { layout, input_stamp, .. } = parts;
-        let input_path = parts.input_path.as_os_str().as_bytes();
-        let output_path = parts.output_path.as_os_str().as_bytes();
-        let numbers = [
-            u64::from(layout.geometry.direction == Direction::Encrypt),
-            u64::from(parts.is_durable),
-            layout.input_start,
-            layout.output_start,
-            layout.unit_chunks,
-            input_path.len() as u64,
-            output_path.len() as u64,
-        ];
-        let (numbers, stamp) = (numbers.map(u64::to_be_bytes), input_stamp.0.map(u64::to_be_bytes));
-        let (numbers, stamp) = (numbers.as_flattened(), stamp.as_flattened());
-        let key = parts.key.to_bytes();
-        let fields = [VERSION.as_bytes(), numbers, stamp, input_path, output_path, &key];
-        Description(Zeroizing::new(fields.concat()))
-    }
-
-    pub(crate) fn parts(&self) -> Result<Parts<'_>> {
+    pub(crate) fn open(sealed: &[u8], key: &WorkerKey) -> Result<Description> {
         let refuse =
-            |cause| Error::new(ErrorKind::Executor, format!("the job description {cause}"));
-        let body = self.0.strip_prefix(VERSION.as_bytes());
-        let body = body.ok_or_else(|| refuse("is not from this version of Shoal"))?;
-        parse(body).ok_or_else(|| refuse("is damaged"))
+            |cause| Error::new(ErrorKind::Executor, format!("the job's description {cause}"));
+        let bytes = envelope::open(sealed, 0, &key.0)
+            .map_err(|_| refuse("is damaged, or is for another worker"))?;
+        let body = bytes.strip_prefix(VERSION.as_bytes());
+        let body = body.ok_or_else(|| refuse("is from another version of Shoal"))?;
+        Description::from_bytes(body).ok_or_else(|| refuse("is not valid"))
     }
-}
 
-fn parse(mut rest: &[u8]) -> Option<Parts<'_>> {
-    let [encrypts, durable, input_start, output_start, unit_chunks, input_len, output_len] =
-        take_numbers(&mut rest)?;
-    let input_stamp = Stamp(take_numbers(&mut rest)?);
-    let input_path = take_path(&mut rest, input_len)?;
-    let output_path = take_path(&mut rest, output_len)?;
-    let key = PayloadKey::from_bytes(rest)?;
-    let geometry =
-        key.geometry(if encrypts == 1 { Direction::Encrypt } else { Direction::Decrypt });
-    let layout = Layout { geometry, input_start, output_start, unit_chunks };
-    let is_sound =
-        unit_chunks > 0 && input_start <= input_stamp.len() && u32::try_from(output_start).is_ok();
-    let is_durable = durable == 1;
-    is_sound.then_some(Parts { key, layout, input_path, input_stamp, output_path, is_durable })
+    fn to_bytes(&self) -> Zeroizing<Vec<u8>> {
+        let texts = [
+            self.input_path.as_os_str().as_bytes(),
+            self.temp_path.as_os_str().as_bytes(),
+            self.output_name.as_str().as_bytes(),
+        ];
+        let numbers = [
+            u64::from(self.layout.geometry.direction == Direction::Encrypt),
+            u64::from(self.is_durable),
+            self.layout.input_start,
+            self.layout.output_start,
+            self.layout.unit_chunks,
+        ];
+        let mut public = VERSION.as_bytes().to_vec();
+        public.extend(numbers.iter().chain(&self.input_stamp.0).flat_map(|n| n.to_be_bytes()));
+        for text in texts {
+            public.extend((text.len() as u64).to_be_bytes());
+            public.extend(text);
+        }
+        Zeroizing::new([&public[..], &self.key.to_bytes()].concat())
+    }
+
+    fn from_bytes(mut rest: &[u8]) -> Option<Description> {
+        let [encrypts, durable, input_start, output_start, unit_chunks] = take_numbers(&mut rest)?;
+        let input_stamp = Stamp(take_numbers(&mut rest)?);
+        let input_path = Path::new(OsStr::from_bytes(take_text(&mut rest)?)).into();
+        let temp_path = Path::new(OsStr::from_bytes(take_text(&mut rest)?)).into();
+        let output_name = Name::new(str::from_utf8(take_text(&mut rest)?).ok()?);
+        let key = PayloadKey::from_bytes(rest)?;
+        let direction = if encrypts == 1 { Direction::Encrypt } else { Direction::Decrypt };
+        let geometry = key.geometry(direction);
+        let is_sound = unit_chunks > 0
+            && input_start <= input_stamp.len()
+            && u32::try_from(output_start).is_ok();
+        is_sound.then_some(Description {
+            key,
+            layout: Layout { geometry, input_start, output_start, unit_chunks },
+            input_path,
+            input_stamp,
+            temp_path,
+            output_name,
+            is_durable: durable == 1,
+        })
+    }
 }
 
 fn take_numbers<const N: usize>(rest: &mut &[u8]) -> Option<[u64; N]> {
@@ -93,12 +113,51 @@ fn take_numbers<const N: usize>(rest: &mut &[u8]) -> Option<[u64; N]> {
     Some(std::array::from_fn(|i| u64::from_be_bytes(words[i])))
 }
 
-fn take_path<'a>(rest: &mut &'a [u8], len: u64) -> Option<&'a Path> {
-    Some(Path::new(OsStr::from_bytes(rest.split_off(..usize::try_from(len).ok()?)?)))
+fn take_text<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
+    let [len] = take_numbers(rest)?;
+    rest.split_off(..usize::try_from(len).ok()?)
 }
 
-impl fmt::Debug for Description {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Description(..)")
+#[cfg(test)]
+mod tests {
+    use shoal_formats::shoal::Suite;
+
+    use super::*;
+
+    fn description() -> Description {
+        let key = PayloadKey::random(Suite::default());
+        let geometry = key.geometry(Direction::Decrypt);
+        Description {
+            key,
+            layout: Layout { geometry, input_start: 4096, output_start: 0, unit_chunks: 4 },
+            input_path: "/data/in".into(),
+            input_stamp: Stamp([5000, 1, 2, 3, 4]),
+            temp_path: "/data/.shoal-tmp-1".into(),
+            output_name: Name::new("out"),
+            is_durable: true,
+        }
+    }
+
+    #[test]
+    fn only_its_worker_can_read_a_description() {
+        let (description, worker) = (description(), WorkerKey::generate());
+        let sealed = description.seal(&worker.recipient()).unwrap();
+        let file_key = &description.key.to_bytes()[..32];
+        assert!(!sealed.windows(32).any(|window| window == file_key));
+        assert_eq!(Description::open(&sealed, &worker).unwrap().to_bytes(), description.to_bytes());
+        assert!(Description::open(&sealed, &WorkerKey::generate()).is_err());
+    }
+
+    #[test]
+    fn a_short_description_or_another_version_is_refused() {
+        let bytes = description().to_bytes();
+        for len in VERSION.len()..bytes.len() {
+            assert!(Description::from_bytes(&bytes[VERSION.len()..len]).is_none(), "{len}");
+        }
+        let (worker, mut recipients) = (WorkerKey::generate(), Recipients::default());
+        recipients.add(&worker.recipient()).unwrap();
+        let sealed = envelope::seal(&recipients, b"shoal job 0.0.0\n").unwrap();
+        let error = Description::open(&sealed, &worker).err().unwrap();
+        assert!(error.to_string().contains("another version"));
     }
 }

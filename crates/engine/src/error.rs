@@ -15,6 +15,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    os_error: Option<i32>,
 }
 
 /// What kind of failure an [`Error`] is.
@@ -59,12 +60,17 @@ pub enum ErrorKind {
 impl Error {
     /// An error for an [`Executor`](crate::Executor) to return.
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Error {
-        Error { kind, message: message.into() }
+        Error { kind, message: message.into(), os_error: None }
     }
 
     /// The kind of failure.
     pub fn kind(&self) -> ErrorKind {
         self.kind
+    }
+
+    /// The system's error number, if the system refused something.
+    pub fn raw_os_error(&self) -> Option<i32> {
+        self.os_error
     }
 
     pub(crate) fn cancelled() -> Error {
@@ -93,7 +99,7 @@ pub(crate) fn bad_kernel(error: UnknownKernel) -> Error {
 pub(crate) struct Name(Arc<str>);
 
 impl Name {
-    pub(crate) fn of_stream(name: &str) -> Name {
+    pub(crate) fn new(name: &str) -> Name {
         Name(name.into())
     }
 
@@ -102,6 +108,10 @@ impl Name {
         let quoted = format!("{path:?}");
         let is_plain = |text: &&str| !text.is_empty() && text.len() + 2 == quoted.len();
         Name(path.to_str().filter(is_plain).unwrap_or(&quoted).into())
+    }
+
+    pub(crate) fn as_str(&self) -> &str {
+        &self.0
     }
 
     pub(crate) fn error(&self, kind: ErrorKind, cause: impl fmt::Display) -> Error {
@@ -116,7 +126,8 @@ impl Name {
             io::ErrorKind::BrokenPipe => "the pipe was closed by its reader",
             _ => text.split(" (os error").next().unwrap_or_default(),
         };
-        self.error(ErrorKind::Io(error.kind()), format_args!("cannot {action}: {cause}"))
+        let cause = format_args!("cannot {action}: {cause}");
+        Error { os_error: error.raw_os_error(), ..self.error(ErrorKind::Io(error.kind()), cause) }
     }
 
     pub(crate) fn bad_header(&self, error: HeaderError) -> Error {

@@ -149,6 +149,10 @@ impl<'a> Job<'a> {
         let kernel_cap = Kernel::from_env().map_err(bad_kernel)?;
         output.check(&input)?;
         let source = input.into_source();
+        let needs_path = executor.describes_plan();
+        if needs_path {
+            source.check_shareable()?;
+        }
 
         let (direction, content, key, input_start, header) = match self.keys {
             Keys::To(recipients) => {
@@ -165,22 +169,19 @@ impl<'a> Job<'a> {
         let output_start = header.len() as u64;
         let payload_len = source.len().map(|len| len - input_start);
         if let Some(input_len) = payload_len {
-            check_length(
-                &geometry,
-                Run { first_chunk: 0, input_len, is_last: true },
-                source.name(),
-            )?;
+            let payload = Run { first_chunk: 0, input_len, is_last: true };
+            check_length(&geometry, payload, source.name())?;
         }
 
         let len = payload_len.map(|len| output_start + geometry.output_len(len, true));
-        let staging = Staging { content, len, needs_path: executor.describes_plan() };
+        let staging = Staging { content, len, needs_path };
         let sink = output.open(staging, &cancel)?;
         sink.write_start(&header, &cancel)?;
 
         let workload = Workload {
             plain_len: payload_len.map(|len| geometry.plain_len(len)),
             has_stream: payload_len.is_none() || sink.is_stream(),
-            workers: executor.workers(),
+            units_wanted: executor.units_wanted(),
         };
         let unit_chunks = UnitSize::settle(self.unit_size, &geometry, workload);
         let layout = Layout { geometry, input_start, output_start, unit_chunks };
@@ -189,9 +190,9 @@ impl<'a> Job<'a> {
 }
 
 fn new_key(suite: Suite, allows_broken: bool) -> Result<PayloadKey> {
-    match suite.weakness() {
-        Some(weakness) if suite.is_broken() && !allows_broken => {
-            Err(Error::new(ErrorKind::BrokenSuite, format!("{suite} is broken: {weakness}")))
+    match suite.warning() {
+        Some(warning) if suite.is_broken() && !allows_broken => {
+            Err(Error::new(ErrorKind::BrokenSuite, warning))
         }
         _ => Ok(PayloadKey::random(suite)),
     }

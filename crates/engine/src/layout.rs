@@ -39,7 +39,7 @@ impl UnitSize {
             }
         };
         if let (None, Some(len)) = (asked, job.plain_len) {
-            while size > UnitSize::MIN && len.div_ceil(size.0) < job.workers as u64 {
+            while size > UnitSize::MIN && len.div_ceil(size.0) < job.units_wanted as u64 {
                 size.0 /= 2;
             }
         }
@@ -52,7 +52,7 @@ impl UnitSize {
 pub(crate) struct Workload {
     pub(crate) plain_len: Option<u64>,
     pub(crate) has_stream: bool,
-    pub(crate) workers: usize,
+    pub(crate) units_wanted: usize,
 }
 
 /// Consecutive chunks: a unit, or one step of a unit.
@@ -155,9 +155,9 @@ mod tests {
 
     #[test]
     fn only_the_default_shrinks_and_only_streams_are_capped() {
-        let kib = |asked: Option<u64>, plain_len, has_stream, workers| {
+        let kib = |asked: Option<u64>, plain_len, has_stream, units_wanted| {
             let asked = asked.map(|kib| UnitSize::new(kib << 10).unwrap());
-            let job = Workload { plain_len, has_stream, workers };
+            let job = Workload { plain_len, has_stream, units_wanted };
             16 * UnitSize::settle(asked, &geometry(Direction::Encrypt), job)
         };
         assert_eq!(kib(None, Some(160_000_000), false, 2), 4096);

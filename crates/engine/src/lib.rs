@@ -45,7 +45,8 @@ mod worker;
 
 pub use bench::{Speed, measure_speed};
 pub use cancel::Cancel;
-pub use description::Description;
+pub use converter::WorkTimes;
+pub use description::WorkerKey;
 pub use error::{Error, ErrorKind, Result};
 pub use io::{Input, Output};
 pub use job::{Job, Report};

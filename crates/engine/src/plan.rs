@@ -6,7 +6,7 @@ use shoal_ciphers::Kernel;
 use shoal_formats::shoal::PayloadKey;
 
 use crate::converter::Converter;
-use crate::description::{Description, Parts};
+use crate::description::Description;
 use crate::io::{Sink, Source};
 use crate::layout::{Layout, Run};
 use crate::progress::Tally;
@@ -17,11 +17,11 @@ use crate::{Cancel, Error, ErrorKind, Event, Result};
 /// Any other executor hands [`Plan::describe`] to a [`Worker`](crate::Worker) wherever it likes,
 /// has each unit run at least once, and tells the plan as it goes.
 pub trait Executor {
-    /// How many units can run at once. The default unit size shrinks until there are as many.
-    fn workers(&self) -> usize;
+    /// How many units it takes to give every worker work. The default unit size shrinks to fit.
+    fn units_wanted(&self) -> usize;
 
-    /// Whether [`Plan::describe`] will be called. If so, the unfinished output needs a name that
-    /// workers can open, and so cannot be an anonymous file that vanishes with a killed process.
+    /// Whether [`Plan::describe`] will be called. If so, both ends must be regular files, and the
+    /// unfinished output has a name for workers to open, so it outlives a killed process.
     fn describes_plan(&self) -> bool {
         true
     }
@@ -57,22 +57,29 @@ impl Plan<'_> {
         &self.cancel
     }
 
-    /// All that a [`Worker`](crate::Worker) needs. It fails unless both ends are named files.
-    pub fn describe(&self) -> Result<Description> {
+    /// All that a [`Worker`](crate::Worker) needs, encrypted to the `recipient` of its
+    /// [`WorkerKey`](crate::WorkerKey): two paths, the layout, and the key of this one file.
+    pub fn describe(&self, recipient: &str) -> Result<Vec<u8>> {
         if let (Source::File(input), Sink::File(output)) = (&self.source, &self.sink)
-            && let (Some(input_path), Some(output_path)) = (input.path(), output.temp_path())
+            && let (Some(input_path), Some(temp_path)) = (input.path(), output.temp_path())
         {
-            return Ok(Description::new(&Parts {
+            // Other hosts must find the output's size and header before they write beside them.
+            output.file().flush(false)?;
+            let description = Description {
                 key: self.key.clone(),
                 layout: self.layout,
-                input_path,
+                input_path: input_path.into(),
                 input_stamp: input.stamp(),
-                output_path,
+                temp_path: temp_path.into(),
+                output_name: output.file().name().clone(),
                 is_durable: output.is_durable(),
-            }));
+            };
+            return description.seal(recipient);
         }
-        let message = "this executor needs regular files, by name, as input and output";
-        Err(Error::new(ErrorKind::InvalidSetting, message))
+        Err(Error::new(
+            ErrorKind::Executor,
+            "the executor said that it would not describe the plan",
+        ))
     }
 
     /// Reports that `worker` began `unit`.

@@ -1,12 +1,15 @@
 //! Running units away from the process that planned them.
 
+use std::time::Instant;
+
 use shoal_ciphers::Kernel;
 
 use crate::converter::Converter;
+use crate::description::Description;
 use crate::error::bad_kernel;
 use crate::io::{InputFile, OutputFile};
 use crate::layout::Layout;
-use crate::{Cancel, Description, Error, ErrorKind, Result};
+use crate::{Cancel, Error, ErrorKind, Result, WorkTimes, WorkerKey};
 
 /// Runs units of one job, in any process that sees its files under the same paths.
 ///
@@ -21,17 +24,18 @@ pub struct Worker {
 }
 
 impl Worker {
-    /// Opens the job's files, and checks that the input is as it was planned.
-    pub fn open(description: &Description) -> Result<Worker> {
-        let parts = description.parts()?;
+    /// Opens the files of the job that [`Plan::describe`](crate::Plan::describe) described for
+    /// `key`, and checks that the input is as it was planned.
+    pub fn open(description: &[u8], key: &WorkerKey) -> Result<Worker> {
+        let job = Description::open(description, key)?;
         let cap = Kernel::from_env().map_err(bad_kernel)?;
-        let input = InputFile::reopen(parts.input_path, parts.input_stamp)?;
+        let input = InputFile::reopen(&job.input_path, job.input_stamp)?;
         Ok(Worker {
-            converter: Converter::new(&parts.key, parts.layout, cap, input.name().clone()),
-            output: OutputFile::reopen(parts.output_path)?,
+            converter: Converter::new(&job.key, job.layout, cap, input.name().clone()),
+            output: OutputFile::reopen(&job.temp_path, job.output_name)?,
             input,
-            layout: parts.layout,
-            is_durable: parts.is_durable,
+            layout: job.layout,
+            is_durable: job.is_durable,
         })
     }
 
@@ -45,8 +49,16 @@ impl Worker {
         self.converter.run_at_offsets(run, &self.input, &self.output, || cancel.check())
     }
 
-    /// Hands what this worker wrote to storage. On another host, its units count only after this.
-    pub fn flush(&self) -> Result<()> {
-        self.output.flush(self.is_durable)
+    /// Hands what this worker wrote to storage. A job must not be committed before this succeeds.
+    pub fn flush(&mut self) -> Result<()> {
+        let start = Instant::now();
+        let flushed = self.output.flush(self.is_durable);
+        self.converter.times.write += start.elapsed();
+        flushed
+    }
+
+    /// Where this worker's time has gone so far.
+    pub fn times(&self) -> WorkTimes {
+        self.converter.times
     }
 }

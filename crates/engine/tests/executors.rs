@@ -8,14 +8,14 @@ use std::sync::Mutex;
 
 use common::*;
 use shoal::{
-    Cancel, Description, ErrorKind, Event, Executor, Input, Job, Output, Plan, Result, Suite,
-    Threads, Worker,
+    Cancel, ErrorKind, Event, Executor, Input, Job, Output, Plan, Result, Suite, Threads, Worker,
+    WorkerKey,
 };
 
 struct Scripted<F>(F);
 
 impl<F: Fn(&Plan<'_>) -> Result<()>> Executor for Scripted<F> {
-    fn workers(&self) -> usize {
+    fn units_wanted(&self) -> usize {
         2
     }
 
@@ -24,13 +24,18 @@ impl<F: Fn(&Plan<'_>) -> Result<()>> Executor for Scripted<F> {
     }
 }
 
-/// Runs each unit as a stranger would: in a new worker that has only the description's bytes.
+fn new_worker(plan: &Plan<'_>) -> Result<Worker> {
+    let key = WorkerKey::generate();
+    let description = plan.describe(&key.recipient())?;
+    assert!(description.len() < 4096);
+    Worker::open(&description, &key)
+}
+
+/// Runs each unit as a stranger would: in a new worker that has only a description.
 fn run_alone(plan: &Plan<'_>, units: impl IntoIterator<Item = u64>) -> Result<()> {
-    let bytes = plan.describe()?.as_secret_bytes().to_vec();
-    assert!(bytes.len() < 512);
     for unit in units {
         plan.unit_started(unit, 0);
-        let mut worker = Worker::open(&Description::from_bytes(&bytes))?;
+        let mut worker = new_worker(plan)?;
         worker.run(unit, &Cancel::new())?;
         worker.flush()?;
         plan.unit_finished(unit, 0);
@@ -76,14 +81,14 @@ fn a_skipped_unit_is_never_committed() {
 fn a_repeated_unit_does_not_encrypt_changed_input() {
     let folder = Folder::new();
     let executor = Scripted(|plan: &Plan<'_>| {
-        let mut worker = Worker::open(&plan.describe()?)?;
+        let mut worker = new_worker(plan)?;
         worker.run(0, plan.cancel())?;
         let temp = folder.names().remove(0);
         let written = folder.read(&temp);
         folder.write("in", &[7; 101]);
         let repeated = worker.run(0, plan.cancel());
         assert_eq!(folder.read(&temp), written);
-        assert!(Worker::open(&plan.describe()?).is_err());
+        assert!(new_worker(plan).is_err());
         repeated
     });
     let error = folder.encrypt_job(&[1; 100]).run(&executor).unwrap_err();
@@ -110,16 +115,8 @@ fn named_plaintext_is_private_and_goes_as_soon_as_it_is_cancelled() {
 }
 
 #[test]
-fn a_bad_description_or_unit_is_an_error() {
-    let executor = Scripted(|plan: &Plan<'_>| {
-        let description = plan.describe()?;
-        assert_eq!(format!("{description:?}"), "Description(..)");
-        let bytes = description.as_secret_bytes();
-        for len in 0..bytes.len() {
-            assert!(Worker::open(&Description::from_bytes(&bytes[..len])).is_err(), "{len}");
-        }
-        Worker::open(&description)?.run(1, plan.cancel())
-    });
+fn a_unit_outside_the_job_is_an_error() {
+    let executor = Scripted(|plan: &Plan<'_>| new_worker(plan)?.run(1, plan.cancel()));
     let error = Folder::new().encrypt_job(b"one unit").run(&executor).unwrap_err();
     assert_eq!(error.to_string(), "the job has no unit 1");
 }
@@ -128,7 +125,7 @@ fn a_bad_description_or_unit_is_an_error() {
 fn a_stream_cannot_be_described() {
     let folder = Folder::new();
     let job = Job::encrypt(Input::reader(&b"text"[..]), Output::file(folder.path("out")), &KEYS.0);
-    let error = job.run(&Scripted(|plan: &Plan<'_>| plan.describe().map(drop))).unwrap_err();
+    let error = job.run(&Scripted(|plan: &Plan<'_>| run_alone(plan, [0]))).unwrap_err();
     assert_eq!((error.kind(), folder.names()), (ErrorKind::InvalidSetting, vec![]));
 }
 

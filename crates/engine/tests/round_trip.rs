@@ -4,7 +4,7 @@ mod common;
 
 use common::*;
 use proptest::prelude::*;
-use shoal::Suite;
+use shoal::{Suite, Threads};
 
 /// Lengths at and beside the edges of chunks, steps, segments and units, and anywhere else.
 fn any_len() -> impl Strategy<Value = usize> {
@@ -39,4 +39,12 @@ fn each_file_has_its_own_salt_and_key() {
     for part in [HEADER - 56..HEADER - 32, HEADER - 32..HEADER, HEADER..HEADER + 64] {
         assert_ne!(one[part.clone()], other[part]);
     }
+}
+
+/// Such a file is synced by another thread while it is written.
+#[test]
+fn a_large_durable_file_has_every_byte() {
+    let (folder, plain) = (Folder::new(), pattern((70 << 20) + 1));
+    folder.encrypt_job(&plain).run(&Threads::new(3).unwrap()).unwrap();
+    assert!(PLAIN_SETUP.decrypt(&folder.read("out")).output == plain);
 }

@@ -63,7 +63,7 @@ impl Geometry {
 }
 
 /// Converts runs of chunks, in any order. One thread owns a codec, which may cache keys.
-pub trait Codec: Send {
+pub trait Codec: Send + Sync {
     /// Converts the run that starts at chunk `first`.
     ///
     /// The run is whole chunks and, if `is_last`, the short one that ends the payload. `output` has

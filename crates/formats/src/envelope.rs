@@ -12,7 +12,8 @@ use crate::{HeaderError, Identities, KeyError, Recipients};
 /// The highest scrypt cost that is opened: 4 GiB, whatever the machine.
 pub(crate) const MAX_WORK_FACTOR: u8 = 22;
 
-pub(crate) fn seal(recipients: &Recipients, secret: &[u8]) -> Result<Vec<u8>, KeyError> {
+/// Encrypts `secret` to `recipients`.
+pub fn seal(recipients: &Recipients, secret: &[u8]) -> Result<Vec<u8>, KeyError> {
     let recipients = recipients.to_age();
     let seal = || -> Result<Vec<u8>, EncryptError> {
         let encryptor = Encryptor::with_recipients(recipients.iter().map(Box::as_ref))?;
@@ -26,12 +27,11 @@ pub(crate) fn seal(recipients: &Recipients, secret: &[u8]) -> Result<Vec<u8>, Ke
     })
 }
 
-/// Opens an envelope that lies at `offset` in its file and must hold exactly `len` bytes.
-pub(crate) fn open(
+/// Opens an envelope. Errors place it at `offset` in its file.
+pub fn open(
     envelope: &[u8],
     offset: u64,
     identities: &Identities,
-    len: usize,
 ) -> Result<Zeroizing<Vec<u8>>, HeaderError> {
     let damaged = HeaderError::Damaged { offset, what: "the key envelope is not valid" };
     let explain = |error, no_match| match error {
@@ -49,11 +49,14 @@ pub(crate) fn open(
             .decrypt(identities.keys.iter().map(|key| key.as_age()))
             .map_err(|error| explain(error, HeaderError::NoMatchingKey))?,
     };
-    let mut secret = Zeroizing::new(vec![0; len]);
-    match reader.read_exact(&mut secret).and_then(|()| reader.read(&mut [0])) {
-        Ok(0) => Ok(secret),
-        _ => Err(damaged),
+    // Longer than the secret, so that it never grows and leaves a copy.
+    let mut secret = Zeroizing::new(vec![0; envelope.len()]);
+    let mut len = 0;
+    while let read @ 1.. = reader.read(&mut secret[len..]).map_err(|_| damaged.clone())? {
+        len += read;
     }
+    secret.truncate(len);
+    Ok(secret)
 }
 
 fn open_with_passphrase<'a>(

@@ -5,7 +5,7 @@
 #![forbid(unsafe_code)]
 
 mod codec;
-mod envelope;
+pub mod envelope;
 mod error;
 mod keys;
 pub mod shoal;

@@ -15,7 +15,7 @@ const LONG: usize = 2 * 8192 + 1024;
 
 /// Writes past the test harness, which hides what passing tests print.
 fn report_skip(what: &str) {
-    writeln!(stderr(), "SKIPPED: {what}").unwrap();
+    let _ = writeln!(stderr(), "SKIPPED: {what}");
 }
 
 /// The kernels that this CPU can run. The others are reported as skipped.

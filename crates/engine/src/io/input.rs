@@ -6,7 +6,7 @@ use std::os::fd::AsFd;
 use std::path::Path;
 
 use super::stream::{InputStream, Polled};
-use super::{FileId, InputFile};
+use super::{FileId, InputFile, not_shareable};
 use crate::error::Name;
 use crate::{Cancel, Result};
 
@@ -41,7 +41,7 @@ impl<'a> Input<'a> {
 
     /// Standard input, from where it stands.
     pub fn stdin() -> Result<Input<'a>> {
-        let name = Name::of_stream("standard input");
+        let name = Name::new("standard input");
         let fd = io::stdin().as_fd().try_clone_to_owned();
         Input::from_file(fd.map_err(|error| name.cannot("open", error))?.into(), None, name)
     }
@@ -49,7 +49,7 @@ impl<'a> Input<'a> {
     /// Any reader. One that can block for long should return [`io::ErrorKind::Interrupted`] now and
     /// then: the job can only stop between reads.
     pub fn reader(reader: impl Read + Send + 'a) -> Input<'a> {
-        Input { opened: Opened::Stream(Box::new(reader), Name::of_stream("input")), id: None }
+        Input { opened: Opened::Stream(Box::new(reader), Name::new("input")), id: None }
     }
 
     fn from_file(file: File, path: Option<&Path>, name: Name) -> Result<Input<'a>> {
@@ -84,6 +84,14 @@ impl Source<'_> {
         match self {
             Source::File(file) => Some(file.len()),
             Source::Stream(_) => None,
+        }
+    }
+
+    /// Fails unless other processes can open this input.
+    pub(crate) fn check_shareable(&self) -> Result<()> {
+        match self {
+            Source::File(file) if file.path().is_some() => Ok(()),
+            _ => Err(not_shareable(self.name())),
         }
     }
 

@@ -1,9 +1,9 @@
 //! An input that is read at offsets, and must not change meanwhile.
 
-use std::fs::{File, Metadata};
+use std::fs::{self, File, Metadata};
 use std::io::{self, Seek, SeekFrom};
 use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt};
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use crate::error::Name;
 use crate::{ErrorKind, Result};
@@ -55,7 +55,7 @@ impl InputFile {
         }
         let start = file.stream_position().map_err(cannot_read)?;
         let end = file.seek(SeekFrom::End(0)).map_err(cannot_read)?;
-        let path = path.filter(|_| metadata.is_file()).and_then(|path| path::absolute(path).ok());
+        let path = path.filter(|_| metadata.is_file()).and_then(|path| fs::canonicalize(path).ok());
         let len = end.saturating_sub(start);
         Ok(Ok(InputFile { file, name: name.clone(), path, stamp, start, len }))
     }
@@ -64,7 +64,12 @@ impl InputFile {
     pub(crate) fn reopen(path: &Path, stamp: Stamp) -> Result<InputFile> {
         let name = Name::of_path(path);
         let file = File::open(path).map_err(|error| name.cannot("open", error))?;
-        check_stamp(&file, stamp, &name)?;
+        check_stamp(&file, stamp, &name).map_err(|error| match error.kind() {
+            ErrorKind::InputChanged => {
+                name.error(error.kind(), "has changed, or is another file on this host")
+            }
+            _ => error,
+        })?;
         Ok(InputFile { file, name, path: None, stamp, start: 0, len: stamp.len() })
     }
 

@@ -17,6 +17,9 @@ mod write_back;
 use std::fs::Metadata;
 use std::os::unix::fs::MetadataExt;
 
+use crate::error::Name;
+use crate::{Error, ErrorKind};
+
 pub(crate) use buffer::Buffer;
 pub use input::Input;
 pub(crate) use input::Source;
@@ -37,4 +40,9 @@ impl FileId {
     fn of(metadata: &Metadata) -> FileId {
         FileId { device: metadata.dev(), inode: metadata.ino() }
     }
+}
+
+fn not_shareable(name: &Name) -> Error {
+    let cause = "only a regular file, given by name, can be shared between processes";
+    name.error(ErrorKind::InvalidSetting, cause)
 }

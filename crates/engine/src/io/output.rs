@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use super::staged::{Destination, StagedFile, folder_of};
 use super::stream::{OutputStream, Polled, write_error};
 use super::terminal::{NotText, TextOnly};
-use super::{Content, FileId, Input, Sink, Staging};
+use super::{Content, FileId, Input, Sink, Staging, not_shareable};
 use crate::error::Name;
 use crate::{Cancel, ErrorKind, Result};
 
@@ -46,12 +46,12 @@ impl<'a> Output<'a> {
 
     /// Standard output. If it is a terminal, it takes only text.
     pub fn stdout() -> Output<'a> {
-        Output::new(Target::Stdout, Name::of_stream("standard output"))
+        Output::new(Target::Stdout, Name::new("standard output"))
     }
 
     /// Any writer. It is flushed when the job succeeds.
     pub fn writer(writer: impl Write + Send + 'a) -> Output<'a> {
-        Output::new(Target::Writer(Box::new(writer)), Name::of_stream("output"))
+        Output::new(Target::Writer(Box::new(writer)), Name::new("output"))
     }
 
     fn new(target: Target<'a>, name: Name) -> Output<'a> {
@@ -122,6 +122,9 @@ impl<'a> Output<'a> {
         let kind = self.inspect(None)?.map(|metadata| metadata.file_type());
         let Output { target, name, may_overwrite, is_durable, .. } = self;
         let is_special = kind.is_some_and(|kind| !kind.is_file() && !kind.is_symlink());
+        if staging.needs_path && (is_special || !matches!(target, Target::Path(_))) {
+            return Err(not_shareable(&name));
+        }
         let opened = match target {
             Target::Writer(writer) => {
                 return Ok(Sink::Stream(OutputStream::new(writer, None, name)));

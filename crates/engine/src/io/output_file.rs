@@ -1,7 +1,7 @@
 //! An unfinished output that is written at offsets.
 
 use std::fs::File;
-use std::os::unix::fs::FileExt;
+use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::Path;
 
 use crate::Result;
@@ -14,10 +14,14 @@ pub(crate) struct OutputFile {
 
 impl OutputFile {
     /// Opens the output of a job that was planned elsewhere.
-    pub(crate) fn reopen(path: &Path) -> Result<OutputFile> {
-        let name = Name::of_path(path);
-        let file = File::options().write(true).open(path);
-        Ok(OutputFile { file: file.map_err(|error| name.cannot("open", error))?, name })
+    pub(crate) fn reopen(path: &Path, name: Name) -> Result<OutputFile> {
+        let file = File::options().write(true).custom_flags(sharing_flags(path)).open(path);
+        let file = file.map_err(|error| name.cannot("open its temp file", error))?;
+        Ok(OutputFile { file, name })
+    }
+
+    pub(crate) fn name(&self) -> &Name {
+        &self.name
     }
 
     /// Reserves the file's blocks: a full disk shows at once, and later writes allocate nothing.
@@ -55,4 +59,18 @@ impl OutputFile {
         let closed = self.file.try_clone().and_then(|copy| Ok(nix::unistd::close(copy)?));
         closed.map_err(|error| self.name.cannot("write", error))
     }
+}
+
+/// An NFS client widens a cached write to whole pages, over what a neighbour wrote on another
+/// host. It does not do so for a synchronous one.
+#[cfg(target_os = "linux")]
+fn sharing_flags(path: &Path) -> i32 {
+    use rustix::fs::{NFS_SUPER_MAGIC, statfs};
+    let is_nfs = statfs(path).is_ok_and(|system| system.f_type == NFS_SUPER_MAGIC);
+    if is_nfs { nix::libc::O_DSYNC } else { 0 }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn sharing_flags(_path: &Path) -> i32 {
+    0
 }

@@ -25,6 +25,11 @@ impl Threads {
         }
         Ok(Threads(count))
     }
+
+    /// The number of threads.
+    pub fn count(self) -> usize {
+        self.0
+    }
 }
 
 impl Default for Threads {
@@ -34,7 +39,7 @@ impl Default for Threads {
 }
 
 impl Executor for Threads {
-    fn workers(&self) -> usize {
+    fn units_wanted(&self) -> usize {
         self.0
     }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use aws_lc_rs::constant_time::verify_slices_are_equal;
 use zeroize::Zeroizing;
 
-use super::{COMMITMENT_LEN, KEY_LEN, PayloadKey, SALT_LEN, Suite};
+use super::{COMMITMENT_LEN, PayloadKey, SALT_LEN, Suite};
 use crate::{HeaderError, Identities, KeyError, Recipients, envelope};
 
 /// A header's length is a multiple of this, and its first so many bytes tell that length.
@@ -58,14 +58,13 @@ pub fn open_header(header: &[u8], identities: &Identities) -> Result<PayloadKey,
     }
 
     let intro = intro(suite);
-    let secret_len = intro.len() + KEY_LEN + 1;
     let offset = envelope.start as u64;
-    let secret = envelope::open(&header[envelope], offset, identities, secret_len)?;
+    let secret = envelope::open(&header[envelope], offset, identities)?;
     let key = match secret.strip_prefix(intro.as_bytes()).and_then(<[u8]>::split_first_chunk) {
         Some((key, &[FLAGS_PLAIN])) => PayloadKey::new(suite, key, salt),
         Some((key, &[FLAGS_BATCH])) => PayloadKey::in_batch(suite, key, salt),
         Some((_, &[flags])) => return Err(HeaderError::UnknownFlags(flags)),
-        _ => return Err(damaged(0, "the first line is not the one in the key envelope")),
+        _ => return Err(damaged(0, "the key envelope does not fit the first line")),
     };
     verify_slices_are_equal(&key.commitment(), commitment)
         .map_err(|_| damaged(trailer, "the salt and commitment do not fit the key"))?;

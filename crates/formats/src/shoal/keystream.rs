@@ -34,7 +34,7 @@ impl Classic {
     }
 }
 
-pub(super) trait Keystream: Send {
+pub(super) trait Keystream: Send + Sync {
     /// XORs consecutive chunks with their parts of the keystream.
     fn apply(&mut self, chunks: &mut [Chunk<'_>]);
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use aws_lc_rs::{hkdf, rand};
+use aws_lc_rs::hkdf;
 use shoal_ciphers::Kernel;
 use zeroize::Zeroizing;
 
@@ -26,9 +26,10 @@ impl PayloadKey {
     /// A fresh key and salt. One pair must never meet two different plaintexts.
     pub fn random(suite: Suite) -> PayloadKey {
         let mut key = PayloadKey::new(suite, &[0; KEY_LEN], &[0; SALT_LEN]);
-        rand::fill(key.file_key.as_mut_slice())
-            .and_then(|()| rand::fill(&mut key.salt))
-            .expect("AWS-LC aborts, and never returns an error, if it has no random numbers");
+        // Not AWS-LC's generator, which spends 50 ms gathering entropy before its first byte.
+        getrandom::fill(key.file_key.as_mut_slice())
+            .and_then(|()| getrandom::fill(&mut key.salt))
+            .expect("the system has random numbers");
         key
     }
 

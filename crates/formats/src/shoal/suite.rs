@@ -53,13 +53,14 @@ impl Suite {
         Suite::ALL.iter().copied().find(|suite| suite.name() == name)
     }
 
-    /// What someone who writes with this suite should be told, as a clause.
-    pub fn weakness(self) -> Option<&'static str> {
+    /// What someone who writes with this suite should be told.
+    pub fn warning(self) -> Option<&'static str> {
         match self {
             Suite::Aes256Gcm | Suite::Twofish => None,
-            Suite::Blowfish | Suite::TripleDes => Some("it has a 64-bit block"),
-            Suite::Des => Some("its 56-bit key can be found by search"),
-            Suite::Rc4 => Some("its keystream is biased"),
+            Suite::Blowfish => Some("blowfish is outdated: it has a 64-bit block"),
+            Suite::TripleDes => Some("3des is outdated: it has a 64-bit block"),
+            Suite::Des => Some("des is broken: its 56-bit key can be found by search"),
+            Suite::Rc4 => Some("rc4 is broken: its keystream is biased"),
         }
     }
 
