@@ -1,10 +1,9 @@
 //! The commands and their flags. The comments here are the help text.
 
-use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use clap::{ArgGroup, Args, Parser, Subcommand};
+use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 use shoal::{Output, Suite, Threads, UnitSize};
 
 use crate::messages::Failure;
@@ -12,7 +11,7 @@ use crate::values;
 
 /// Encrypts and decrypts files on every core.
 #[derive(Parser)]
-#[command(name = "shoal", version, max_term_width = 100, after_help = EXAMPLES)]
+#[command(name = "shoal", bin_name = "shoal", version, max_term_width = 100, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -136,12 +135,23 @@ pub(crate) struct PassphraseSource {
 #[derive(Args)]
 #[command(next_help_heading = "Running")]
 pub(crate) struct Running {
-    /// Threads [default: the CPUs that this process may use]
+    /// Where the work runs [default: threads]
+    #[arg(long, value_name = "WHERE")]
+    pub(crate) on: Option<Place>,
+    /// Threads, in each rank under MPI [default: the CPUs that this process may use]
     #[arg(short = 'j', long, value_name = "N", value_parser = values::threads)]
     pub(crate) threads: Option<Threads>,
     /// Plaintext in a work unit: a multiple of 64KiB [default: 4MiB, or less to busy every thread]
-    #[arg(long, value_name = "SIZE", value_parser = values::unit_size)]
+    #[arg(long, value_name = "SIZE", value_parser = values::parse_size)]
     pub(crate) unit_size: Option<UnitSize>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(crate) enum Place {
+    /// In this process
+    Threads,
+    /// Across the ranks that mpiexec or srun started, on shared storage
+    Mpi,
 }
 
 #[derive(Args)]
@@ -169,15 +179,18 @@ impl Writing {
 }
 
 /// The command to run, or none if help or the version was asked for and has been printed.
-pub(crate) fn parse() -> Result<Option<Command>, Failure> {
+pub(crate) fn parse(args: &[OsString]) -> Result<Option<Command>, Failure> {
     // Before anything can quote an argument in a message.
-    if env::args_os().any(|arg| arg.to_string_lossy().contains("AGE-SECRET-KEY-")) {
+    if args.iter().any(|arg| arg.to_string_lossy().contains("AGE-SECRET-KEY-")) {
         return Err(Failure::usage("a secret key was given on the command line")
             .hint("-r takes a recipient (age1...), and -i the name of a key file"));
     }
-    match Cli::try_parse() {
+    match Cli::try_parse_from(args) {
         Ok(cli) => Ok(Some(cli.command)),
         Err(help) if !help.use_stderr() => help.print().map(|()| None).map_err(Failure::stdout),
+        Err(error) if args.iter().any(|arg| arg == "mpi" || arg == "--on=mpi") => {
+            Err(Failure::from_clap(&error).on_every_rank())
+        }
         Err(error) => Err(Failure::from_clap(&error)),
     }
 }

@@ -2,27 +2,21 @@
 
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
-use serde_json::json;
-use shoal::{Cancel, Event, Input, Job, Output};
+use shoal::{Event, Input, Job, Output};
 
 use crate::args::{Decrypt, Encrypt, Running, Writing};
-use crate::keys;
 use crate::messages::{Failure, note, print_result};
-use crate::progress::Progress;
+use crate::placement::Context;
 use crate::values::{is_stdin, is_stdout};
+use crate::{figures, keys};
 
 const ENDING: &str = "shoal";
 
-pub(crate) fn encrypt(args: Encrypt, cancel: &Cancel, progress: &Progress) -> Result<(), Failure> {
+pub(crate) fn encrypt(args: &Encrypt, context: &Context<'_>) -> Result<(), Failure> {
     let suite = args.cipher;
-    let weakness = suite.weakness().map(|weakness| match suite.is_broken() {
-        true => format!("{suite} is broken: {weakness}"),
-        false => format!("{suite} is outdated: {weakness}"),
-    });
-    if let Some(weakness) = weakness.as_ref().filter(|_| suite.is_broken() && !args.allow_broken) {
-        return Err(Failure::usage(weakness).hint("--allow-broken writes it all the same"));
+    if let Some(warning) = suite.warning().filter(|_| suite.is_broken() && !args.allow_broken) {
+        return Err(Failure::usage(warning).hint("--allow-broken writes it all the same"));
     }
     let ends = Ends::new(args.input.as_deref(), args.output.as_deref(), with_ending)?;
     if ends.output.as_ref().is_some_and(|path| path.extension().is_some_and(|end| end == "age")) {
@@ -35,19 +29,18 @@ pub(crate) fn encrypt(args: Encrypt, cancel: &Cancel, progress: &Progress) -> Re
         let message = "standard output: binary data is not written to a terminal";
         return Err(shoal::Error::new(shoal::ErrorKind::BinaryToTerminal, message).into());
     }
-    let recipients = keys::recipients(&args)?;
+    let recipients = keys::recipients(args)?;
     let job = Job::encrypt(input, output, &recipients).suite(suite).allow_broken(args.allow_broken);
-    let warning = weakness.map(|weakness| format!("warning: {weakness}"));
-    ends.run(job.cancel_with(cancel), warning, &args.running, &args.writing, progress)
+    ends.run(job, suite.warning(), &args.running, &args.writing, context)
 }
 
-pub(crate) fn decrypt(args: Decrypt, cancel: &Cancel, progress: &Progress) -> Result<(), Failure> {
+pub(crate) fn decrypt(args: &Decrypt, context: &Context<'_>) -> Result<(), Failure> {
     let ends = Ends::new(args.input.as_deref(), args.output.as_deref(), without_ending)?;
     let key_files = keys::files(&args.identity, &args.passphrase);
     let (input, output) = ends.open(&key_files, &args.writing)?;
-    let identities = keys::identities(&args)?;
+    let identities = keys::identities(args)?;
     let job = Job::decrypt(input, output, &identities);
-    ends.run(job.cancel_with(cancel), None, &args.running, &args.writing, progress)
+    ends.run(job, None, &args.running, &args.writing, context)
 }
 
 fn with_ending(input: &Path) -> Result<PathBuf, &'static str> {
@@ -71,7 +64,6 @@ fn without_ending(input: &Path) -> Result<PathBuf, &'static str> {
 struct Ends {
     input: Option<PathBuf>,
     output: Option<PathBuf>,
-    start: Instant,
 }
 
 impl Ends {
@@ -89,7 +81,7 @@ impl Ends {
                     .hint("name the output with -o")
             })?),
         };
-        Ok(Ends { input: input.map(Path::to_owned), output, start: Instant::now() })
+        Ok(Ends { input: input.map(Path::to_owned), output })
     }
 
     /// Finds what can go wrong with the files before anyone types a passphrase.
@@ -108,11 +100,12 @@ impl Ends {
     fn run<'a>(
         &self,
         mut job: Job<'a>,
-        warning: Option<String>,
+        warning: Option<&'static str>,
         running: &Running,
         writing: &Writing,
-        progress: &'a Progress,
+        context: &Context<'a>,
     ) -> Result<(), Failure> {
+        let progress = context.progress;
         if let Some(size) = running.unit_size {
             job = job.unit_size(size);
         }
@@ -120,31 +113,24 @@ impl Ends {
             || (self.output.is_none() && io::stdout().is_terminal());
         if !writing.quiet {
             job = job.on_event(move |event| {
-                if let (Event::Planned { .. }, Some(warning)) = (event, &warning) {
-                    note(warning);
+                if let (Event::Planned { .. }, Some(warning)) = (event, warning) {
+                    note(format_args!("warning: {warning}"));
                 }
                 if !terminal_has_data {
                     progress.show(event);
                 }
             });
         }
-        let report = job.run(&running.threads.unwrap_or_default())?;
+        let report = job.cancel_with(context.cancel).run(context.executor)?;
         let summary = progress.finish(&report);
         if !writing.json {
             summary.into_iter().for_each(note);
             return Ok(());
         }
-        let figures = json!({
-            "format": report.format,
-            "cipher": report.cipher,
-            "kernel": report.kernel,
-            "bytes": report.bytes,
-            "authenticated": report.authenticated,
-            "seconds": report.data_time.as_secs_f64(),
-            "total_seconds": self.start.elapsed().as_secs_f64(),
-            "workers": report.workers,
-            "units": report.units,
-        });
+        let mut figures = figures(&report, context.start.elapsed());
+        if let Some(leader) = context.leader {
+            figures["ranks"] = leader.ranks()?;
+        }
         print_result(figures, self.output.is_none())
     }
 }

@@ -2,13 +2,22 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+use std::time::Duration;
 
 use clap::error::{ContextKind, ContextValue};
 use shoal::ErrorKind;
 
+use crate::launcher;
+
 const FAILED: u8 = 1;
 const WRONG_USAGE: u8 = 2;
+
+/// A launcher kills every rank when one fails, so the others give rank 0 this long to explain.
+const RANK_0_HEAD_START: Duration = Duration::from_secs(1);
+
+static HAS_REPORTED: AtomicBool = AtomicBool::new(false);
 
 /// One line that names the cause, and a hint where a flag would help.
 #[derive(Debug)]
@@ -16,11 +25,22 @@ pub(crate) struct Failure {
     code: u8,
     message: String,
     hint: Option<String>,
+    teller: Teller,
+}
+
+/// Which process prints a failure.
+#[derive(Debug, PartialEq)]
+enum Teller {
+    This,
+    /// Every rank meets this failure before MPI has started.
+    Rank0,
+    /// Rank 0 has already.
+    Nobody,
 }
 
 impl Failure {
     pub(crate) fn new(message: impl Display) -> Failure {
-        Failure { code: FAILED, message: message.to_string(), hint: None }
+        Failure { code: FAILED, message: message.to_string(), hint: None, teller: Teller::This }
     }
 
     /// The command line is wrong.
@@ -30,6 +50,15 @@ impl Failure {
 
     pub(crate) fn hint(self, hint: impl Display) -> Failure {
         Failure { hint: Some(hint.to_string()), ..self }
+    }
+
+    pub(crate) fn on_every_rank(self) -> Failure {
+        Failure { teller: Teller::Rank0, ..self }
+    }
+
+    /// The failure that another rank printed, with its exit code.
+    pub(crate) fn told_elsewhere(code: u8) -> Failure {
+        Failure { code, teller: Teller::Nobody, ..Failure::new("") }
     }
 
     pub(crate) fn stdout(error: io::Error) -> Failure {
@@ -56,12 +85,21 @@ impl Failure {
         }
     }
 
-    pub(crate) fn report(&self) -> ExitCode {
-        note(format_args!("shoal: {}", self.message));
-        if let Some(hint) = &self.hint {
-            note(format_args!("hint: {hint}"));
+    pub(crate) fn code(&self) -> u8 {
+        self.code
+    }
+
+    pub(crate) fn report(&self) {
+        match self.teller {
+            Teller::Nobody => {}
+            Teller::Rank0 if launcher::is_later_rank() => thread::sleep(RANK_0_HEAD_START),
+            // A signal may follow a failure, as when a launcher ends the job.
+            _ if HAS_REPORTED.swap(true, Ordering::SeqCst) => {}
+            Teller::This | Teller::Rank0 => {
+                note(format_args!("shoal: {}", self.message));
+                self.hint.iter().for_each(|hint| note(format_args!("hint: {hint}")));
+            }
         }
-        ExitCode::from(self.code)
     }
 }
 

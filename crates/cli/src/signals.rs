@@ -12,7 +12,8 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
 use signal_hook::iterator::Signals;
 use signal_hook::{flag, low_level};
 
-use crate::messages::{Failure, note};
+use crate::launcher;
+use crate::messages::Failure;
 use crate::progress::Progress;
 
 /// How long a job may take to stop and wipe its keys. One that waits for a prompt, for scrypt or
@@ -70,11 +71,14 @@ impl Interrupt {
     }
 
     fn die(&self, signal: i32) -> ! {
+        // The main thread and the watcher may both come here. Neither may cut the other short.
         static SPEAKER: Mutex<()> = Mutex::new(());
         let _only_one = SPEAKER.lock();
         self.progress.clear();
         let name = low_level::signal_name(signal).unwrap_or("a signal");
-        note(format_args!("shoal: interrupted by {name}"));
+        if !launcher::is_later_rank() {
+            Failure::new(format_args!("interrupted by {name}")).report();
+        }
         let _ = low_level::emulate_default_handler(signal);
         process::exit(1)
     }

@@ -4,7 +4,7 @@ use std::error::Error;
 use std::path::Path;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use shoal::{Suite, Threads, UnitSize};
+use shoal::{ErrorKind, Suite, Threads, UnitSize};
 
 type Parsed<T> = Result<T, Box<dyn Error + Send + Sync>>;
 
@@ -17,8 +17,10 @@ pub(crate) fn threads(text: &str) -> Parsed<Threads> {
     Ok(Threads::new(text.trim().parse().map_err(|_| "expected a whole number")?)?)
 }
 
-pub(crate) fn unit_size(text: &str) -> Parsed<UnitSize> {
-    Ok(UnitSize::new(bytes(text).ok_or("expected a whole number and a unit, such as 4MiB")?)?)
+/// A unit size such as `4MiB`.
+pub fn parse_size(text: &str) -> shoal::Result<UnitSize> {
+    let expected = "a unit size is a whole number and a unit, such as 4MiB";
+    UnitSize::new(bytes(text).ok_or(shoal::Error::new(ErrorKind::InvalidSetting, expected))?)
 }
 
 /// As in `dd`: `K` and `KiB` are 1,024 bytes, and `KB` is 1,000.

@@ -1,0 +1,72 @@
+//! The `shoal` command, for the native binary and for the Python package's console script.
+//!
+//! This library is internal to Shoal. The stable Rust API is the `shoal` crate.
+
+#![forbid(unsafe_code)]
+
+mod args;
+mod bench;
+mod crypt;
+mod keygen;
+mod keys;
+mod launcher;
+mod messages;
+mod placement;
+mod progress;
+mod signals;
+mod values;
+
+use std::ffi::OsString;
+use std::time::Duration;
+
+use args::Command;
+pub use launcher::launched_ranks;
+use messages::Failure;
+use placement::Process;
+pub use placement::{Leader, Mpi, Role};
+use serde_json::{Value, json};
+use shoal::Report;
+pub use values::parse_size;
+
+/// Runs the command line `args`, which starts with the program's name. Returns the exit code.
+///
+/// This takes over the process's signals, so call it once.
+pub fn main(args: &[OsString], mpi: Option<&dyn Mpi>) -> u8 {
+    match args::parse(args).and_then(|command| command.map_or(Ok(()), |c| run(c, mpi))) {
+        Ok(()) => 0,
+        Err(failure) => {
+            failure.report();
+            failure.code()
+        }
+    }
+}
+
+fn run(command: Command, mpi: Option<&dyn Mpi>) -> Result<(), Failure> {
+    let process = Process::start(mpi)?;
+    let result = match command {
+        Command::Keygen(args) => keygen::run(args),
+        Command::Encrypt(args) => {
+            process.place(&args.running, &args.passphrase, |at| crypt::encrypt(&args, at))
+        }
+        Command::Decrypt(args) => {
+            process.place(&args.running, &args.passphrase, |at| crypt::decrypt(&args, at))
+        }
+        Command::Bench(args) => bench::run(args),
+    };
+    result.inspect_err(|_| process.prepare_to_fail())
+}
+
+/// What `--json` prints for a job.
+pub fn figures(report: &Report, total_time: Duration) -> Value {
+    json!({
+        "format": report.format,
+        "cipher": report.cipher,
+        "kernel": report.kernel,
+        "bytes": report.bytes,
+        "authenticated": report.authenticated,
+        "seconds": report.data_time.as_secs_f64(),
+        "total_seconds": total_time.as_secs_f64(),
+        "workers": report.workers,
+        "units": report.units,
+    })
+}

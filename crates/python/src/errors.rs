@@ -1,0 +1,40 @@
+//! The engine's errors as Python exceptions, and back.
+
+use pyo3::prelude::*;
+use shoal::{Error, ErrorKind};
+
+const MODULE: &str = "shoalcrypt._errors";
+
+pub(crate) fn to_python(error: Error) -> PyErr {
+    let (kind, number) = match error.kind() {
+        ErrorKind::Io(_) => ("file", error.raw_os_error().map(|number| number as u64)),
+        ErrorKind::OutputExists => ("exists", None),
+        ErrorKind::NoMatchingKey | ErrorKind::NeedsPassphrase | ErrorKind::NeedsIdentity => {
+            ("wrong key", None)
+        }
+        ErrorKind::Damaged { offset } => ("damaged", Some(offset)),
+        ErrorKind::Unsupported => ("format", None),
+        ErrorKind::InputChanged => ("changed", None),
+        ErrorKind::Executor | ErrorKind::Cancelled => ("cluster", None),
+        _ => ("usage", None),
+    };
+    Python::attach(|py| {
+        let arguments = (kind, error.to_string(), number);
+        let exception = py.import(MODULE).and_then(|errors| errors.call_method1("make", arguments));
+        exception.map_or_else(|failed| failed, PyErr::from_value)
+    })
+}
+
+pub(crate) fn usage(message: impl Into<String>) -> PyErr {
+    to_python(Error::new(ErrorKind::InvalidSetting, message))
+}
+
+/// For the command line, which needs only the message and whether it was called wrongly.
+pub(crate) fn from_python(py: Python<'_>, error: &PyErr) -> Error {
+    let is_a = |name| {
+        let class = py.import(MODULE).and_then(|errors| errors.getattr(name));
+        class.is_ok_and(|class| error.is_instance(py, &class))
+    };
+    let kind = if is_a("UsageError") { ErrorKind::InvalidSetting } else { ErrorKind::Executor };
+    Error::new(kind, if is_a("Error") { error.value(py).to_string() } else { error.to_string() })
+}

@@ -1,0 +1,23 @@
+//! `shoalcrypt._native`: bindings, and nothing else. Its types are in `_native.pyi`.
+
+mod caller;
+mod cluster;
+mod command;
+mod errors;
+mod files;
+mod job;
+mod request;
+mod worker;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::command::{launched_ranks, main};
+    #[pymodule_export]
+    use crate::job::{keygen, run};
+    #[pymodule_export]
+    use crate::worker::{Cancel, Worker, WorkerKey, usable_cpus};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

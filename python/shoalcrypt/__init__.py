@@ -1,0 +1,43 @@
+"""Encrypts and decrypts files on every core, or across MPI ranks.
+
+>>> import pathlib, shoalcrypt
+>>> _ = pathlib.Path("notes.txt").write_text("meet at the reef")
+>>> recipient = shoalcrypt.keygen("key.txt")
+>>> shoalcrypt.encrypt("notes.txt", "notes.shoal", recipients=[recipient])["bytes"]
+16
+>>> _ = shoalcrypt.decrypt("notes.shoal", "copy.txt", identities=["key.txt"])
+>>> pathlib.Path("copy.txt").read_text()
+'meet at the reef'
+"""
+
+from shoalcrypt._api import decrypt, encrypt, keygen
+from shoalcrypt._errors import (
+    ClusterError,
+    DamagedError,
+    Error,
+    FileError,
+    FormatError,
+    InputChangedError,
+    UsageError,
+    WrongKeyError,
+)
+from shoalcrypt._native import VERSION
+from shoalcrypt._report import RankReport, Report
+
+__version__ = VERSION
+
+__all__ = [
+    "ClusterError",
+    "DamagedError",
+    "Error",
+    "FileError",
+    "FormatError",
+    "InputChangedError",
+    "RankReport",
+    "Report",
+    "UsageError",
+    "WrongKeyError",
+    "decrypt",
+    "encrypt",
+    "keygen",
+]

@@ -1,0 +1,97 @@
+"""The exceptions. Each message is one line that names the file and the cause, and has no secret."""
+
+import errno
+
+
+class Error(Exception):
+    """The base of every exception that Shoal raises. No output file has been made or changed."""
+
+    _kind = "cluster"
+    _number: int | None = None
+
+
+class UsageError(Error, ValueError):
+    """An argument, key or passphrase cannot be used, or the output is the input or a key file."""
+
+
+class WrongKeyError(Error):
+    """No key or passphrase opens the file, or its header is damaged."""
+
+
+class FormatError(Error):
+    """The input is not a file that this version can open."""
+
+
+class DamagedError(FormatError):
+    """The input is damaged or truncated."""
+
+    @property
+    def offset(self) -> int:
+        """Where a bad chunk, or the bad part of the header, starts in the input."""
+        return self._number or 0
+
+
+class InputChangedError(Error):
+    """The input was modified during the job."""
+
+
+class FileError(Error, OSError):
+    """The system refused something. Where it fits, this is also a `FileNotFoundError`,
+    `FileExistsError` or `PermissionError`."""
+
+    def __str__(self) -> str:
+        return self.strerror or super().__str__()
+
+
+class ClusterError(Error):
+    """MPI cannot be used, or another rank failed in a way that has no exception of its own."""
+
+
+class _NotFoundError(FileError, FileNotFoundError):
+    pass
+
+
+class _ExistsError(FileError, FileExistsError):
+    pass
+
+
+class _ForbiddenError(FileError, PermissionError):
+    pass
+
+
+_BY_KIND: dict[str, type[Error]] = {
+    "usage": UsageError,
+    "wrong key": WrongKeyError,
+    "format": FormatError,
+    "damaged": DamagedError,
+    "changed": InputChangedError,
+    "cluster": ClusterError,
+}
+_BY_ERRNO: dict[int | None, type[FileError]] = {
+    errno.ENOENT: _NotFoundError,
+    errno.EEXIST: _ExistsError,
+    errno.EACCES: _ForbiddenError,
+    errno.EPERM: _ForbiddenError,
+}
+
+
+def make(kind: str, message: str, number: int | None) -> Error:
+    """The exception for one of the engine's errors. `number` is an errno or an offset."""
+    if kind == "exists":
+        kind, number = "file", errno.EEXIST
+    if kind == "file":
+        error: Error = _BY_ERRNO.get(number, FileError)(number, message)
+    else:
+        error = _BY_KIND[kind](message)
+    error._kind, error._number = kind, number
+    return error
+
+
+def to_share(error: BaseException, place: str = "") -> Error:
+    """`error` as other processes should raise it. The text of a stranger might hold a secret."""
+    prefix = f"{place}: " if place else ""
+    if not isinstance(error, Error):
+        return ClusterError(f"{prefix}stopped by {type(error).__name__}")
+    return make(
+        "usage" if isinstance(error, UsageError) else error._kind, f"{prefix}{error}", error._number
+    )
