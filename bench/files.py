@@ -7,12 +7,12 @@ import shlex
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from bench.report import machine, table, update_docs
+from bench.scratch import scratch_folder, settle, write_random
 from scripts.tools import ROOT, cargo_build, conda_prefix, stock_age
 
 MIB = 1 << 20
@@ -86,13 +86,12 @@ def shell(command: str) -> None:
 
 
 def prepare(mebibytes: int, only: str) -> list[Case]:
-    with open("plain", "wb") as plain:
-        for _ in range(mebibytes):
-            plain.write(os.urandom(MIB))
+    write_random(mebibytes * MIB)
     shell("shoal keygen -o key > to")
     cases = [
         Case("cp", "cp --reflink=never plain out"),
         Case("cp and sync", "sh -c 'cp --reflink=never plain out && sync out'"),
+        Case("dd with O_DIRECT", "dd if=plain of=out bs=16M oflag=direct conv=fsync status=none"),
     ]
     for number, tool in enumerate(TOOLS):
         if only in tool.name:
@@ -101,12 +100,7 @@ def prepare(mebibytes: int, only: str) -> list[Case]:
 
 
 def run(case: Case) -> float:
-    """Times the command, with the disk idle and the memory for its output in recent use.
-
-    A virtual machine hands memory that stays free back to its host, and whoever touches it next
-    pays several times over. Writing and removing a file just before spares every command that.
-    """
-    shell("rm -f out && sync && cp --reflink=never plain out && rm out")
+    settle()
     start = time.perf_counter()
     subprocess.run(["time", "-f", "%M", "-o", "peak", *shlex.split(case.command)], check=True)
     seconds = time.perf_counter() - start
@@ -161,8 +155,7 @@ def main() -> None:
     programs = [cargo_build("--release", "--bin", "shoal").parent, stock_age().parent]
     programs.append(conda_prefix("time", "time") / "bin")
     os.environ["PATH"] = os.pathsep.join([*map(str, programs), os.environ["PATH"]])
-    with tempfile.TemporaryDirectory(dir=args.dir.resolve()) as folder:
-        os.chdir(folder)
+    with scratch_folder(args.dir):
         cases = prepare(args.mib, args.only)
         for case in cases:
             run(case)

@@ -1,5 +1,6 @@
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -60,8 +61,20 @@ class Shoal:
 
 
 @pytest.fixture(scope="session")
-def shoal():
+def native():
     return Shoal(cargo_build("--bin", "shoal"))
+
+
+@pytest.fixture(scope="session")
+def wheel():
+    """The Python package's console script."""
+    return Shoal(Path(sys.prefix) / "bin" / "shoal")
+
+
+@pytest.fixture(params=["native", "wheel"])
+def shoal(request):
+    """Both forms of the command. A module about only one of them overrides this."""
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture(scope="session")

@@ -13,6 +13,11 @@ pytestmark = pytest.mark.skipif(
 )
 
 
+@pytest.fixture
+def shoal(native):
+    return native
+
+
 @pytest.mark.parametrize(("cpu", "cap"), [("Haswell", "avx2"), ("core2duo", "portable")])
 @pytest.mark.parametrize("suite", SUITES)
 def test_an_emulated_cpu_gets_the_kernel_of_its_level(shoal, plain, cpu, cap, suite):

@@ -12,6 +12,11 @@ from scripts.tools import ROOT
 
 
 @pytest.fixture
+def shoal(native):
+    return native
+
+
+@pytest.fixture
 def recover(age):
     page = (ROOT / "docs" / "recovery.md").read_text()
     (recipe,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)

@@ -1,0 +1,32 @@
+"""The folder in which a benchmark turns the file `plain` into the file `out`."""
+
+import contextlib
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+PIECE = 1 << 20
+
+
+@contextlib.contextmanager
+def scratch_folder(parent: Path) -> Iterator[None]:
+    with tempfile.TemporaryDirectory(dir=parent.resolve()) as folder, contextlib.chdir(folder):
+        yield
+
+
+def write_random(length: int) -> None:
+    with open("plain", "wb") as plain:
+        for start in range(0, length, PIECE):
+            plain.write(os.urandom(min(PIECE, length - start)))
+
+
+def settle() -> None:
+    """Leaves no `out`, the disk idle, and the memory for the next output in recent use.
+
+    A virtual machine hands memory that stays free back to its host, and whoever touches it next
+    pays several times over. Writing and removing a larger file first spares every command.
+    """
+    command = "rm -f out && sync && cat plain plain > out && rm out"
+    subprocess.run(command, shell=True, check=True)
