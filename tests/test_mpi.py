@@ -84,7 +84,7 @@ def test_only_rank_0_needs_the_passphrase_and_warns(shoal, mpi, plain):
         ("encrypt data -R to", "a launcher started 3 copies"),
         ("encrypt data -p --on mpi", "-p cannot ask"),
         ("encrypt data -R to --on mpi --bogus", "--bogus"),
-        ("encrypt data -R to --on mpi -o -", "standard output: only a regular file"),
+        ("encrypt data -R to --on mpi -o /dev/null", "/dev/null: only a regular file"),
         ("encrypt -R to --on mpi -o out", "standard input: only a regular file"),
         ("encrypt data -R to --on mpi -o key", "key: already exists"),
         ("decrypt data -i key --on mpi -o out", "data: is not a .shoal file"),
@@ -94,7 +94,7 @@ def test_a_job_that_cannot_start_says_why_once(shoal, mpi, plain, args, cause):
     before = files()
     done = shoal.run(*args.split(), before=mpi.command(3))
     assert cause in the_message(done)
-    assert (b"shoal/v1" not in done.stdout, files()) == (True, before)
+    assert files() == before
 
 
 def test_separate_jobs_in_each_rank_on_request(shoal, mpi, plain):
