@@ -44,6 +44,7 @@ def test_passphrases_from_every_source(shoal):
     ("content", "cause"),
     [
         (b"", "empty"),
+        (b"hunter2\r", "carriage return"),
         (b"\r\nhunter2\n", "empty"),
         (b"\xef\xbb\xbf", "empty"),
         (b"hunter2\xe9", "UTF-8"),
@@ -63,6 +64,22 @@ def test_a_missing_passphrase_is_explained(shoal):
     assert "hunter2" not in message
     assert "is empty" in shoal.fails("encrypt", "--passphrase-env", "WORDS", env={"WORDS": ""})
     assert "hint: --passphrase-file" in shoal.fails("encrypt", "-p")
+
+
+@pytest.mark.parametrize("flag", ["-p hunter2", "-phunter2", "--passphrase=hunter2"])
+def test_a_passphrase_typed_as_an_argument_is_not_repeated(shoal, flag):
+    message = shoal.fails("encrypt", "data", *flag.split(), code=2)
+    assert "takes no value" in message
+    assert "unter2" not in message
+
+
+def test_too_little_memory_for_scrypt(native):
+    flags, env = ["--passphrase-env", "WORDS", "-j1"], {"WORDS": "hunter2"}
+    sealed = native("encrypt", *flags, env=env).stdout
+    tight = ["sh", "-c", 'ulimit -v 250000; exec "$@"', "sh"]
+    for command in ("encrypt", "decrypt"):
+        message = native.fails(command, *flags, env=env, input=sealed, before=tight)
+        assert "needs 256 MiB of memory" in message
 
 
 def test_each_of_several_recipients_can_open(shoal, age):

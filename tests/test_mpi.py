@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from conftest import PATIENCE, SUITES, Shoal, files, pattern
 
-from scripts.launchers import MPICH, NEW_NETWORK, OPEN_MPI
+from scripts.launchers import LOOPBACK_ONLY, MPICH, NEW_NETWORK, OPEN_MPI
 
 RANK = "${PMI_RANK:-$OMPI_COMM_WORLD_RANK}"
 ENCRYPT = ["encrypt", "data", "-R", "to", "--on", "mpi"]
@@ -82,6 +82,7 @@ def test_only_rank_0_needs_the_passphrase_and_warns(shoal, mpi, plain):
     ("args", "cause"),
     [
         ("encrypt data -R to", "a launcher started 3 copies"),
+        ("keygen -o new", "3 ranks would each make a different key"),
         ("encrypt data -p --on mpi", "-p cannot ask"),
         ("encrypt data -R to --on mpi --bogus", "--bogus"),
         ("encrypt data -R to --on mpi -o /dev/null", "/dev/null: only a regular file"),
@@ -121,6 +122,16 @@ def test_what_to_install(native, wheel, plain):
     Path("hidden").mkdir()
     Path("hidden/mpi4py.py").write_text("raise ImportError")
     assert 'pip install ".[mpi]"' in wheel.fails(*ENCRYPT, env={"PYTHONPATH": "hidden"})
+
+
+@pytest.mark.parametrize("lacking", ["1", "[012]"], ids=["one", "all"])
+def test_ranks_that_cannot_start_mpi(shoal, mpi, plain, lacking):
+    Path("hidden").mkdir()
+    Path("hidden/mpi4py.py").write_text("raise ImportError")
+    hide = each_rank(f'case {RANK} in {lacking}) export PYTHONPATH=hidden; esac; exec "$@"')
+    done = shoal.run(*ENCRYPT, before=[*mpi.command(3), *hide])
+    assert done.returncode != 0
+    assert done.stderr.count("shoal: MPI needs mpi4py") == 1
 
 
 def secrets(age, sealed):
@@ -167,8 +178,16 @@ def test_a_rank_that_does_not_share_the_storage(shoal, mpi, plain, trouble, caus
     assert os.listdir("out") == []
 
 
+def test_a_full_disk(shoal, mpi, plain):
+    os.mkdir("disk")
+    small_disk = ["sh", "-c", 'mount -t tmpfs -o size=1m none disk; "$@"; echo $? $(ls -A disk)']
+    launch = [*LOOPBACK_ONLY, *small_disk, "sh", *mpi.bare_command(2)]
+    done = shoal(*ENCRYPT, "-o", "disk/out", before=launch)
+    assert done.stderr.count("shoal: disk/out: cannot write: No space left on device") == 1
+    assert done.stdout == b"1\n"
+
+
 def test_a_rank_that_cannot_write(shoal, mpi, plain):
-    # A limit on file size stands in for a full disk, which rank 0 finds before any rank writes.
     os.truncate("data", 256 << 20)
     limited = each_rank(f'[ {RANK} = 0 ] || exec prlimit --fsize={200 << 20} "$@"; exec "$@"')
     done = shoal.run(*ENCRYPT, before=[*mpi.command(2), *limited])

@@ -66,11 +66,27 @@ def test_a_fifo_is_written_in_order_and_kept(shoal, plain, sealed):
     assert stat.S_ISFIFO(os.stat("fifo").st_mode)
 
 
-def test_dev_stdout_is_the_file_that_the_shell_opened(shoal, plain, sealed):
+@pytest.mark.parametrize("name", ["/dev/stdout", "/dev/fd/1"])
+def test_dev_stdout_is_the_file_that_the_shell_opened(shoal, plain, sealed, name):
     with open("out", "w+b") as out:
-        shoal("decrypt", "data.shoal", "-i", "key", "-o", "/dev/stdout", stdout=out)
+        shoal("decrypt", "data.shoal", "-i", "key", "-o", name, "--json", stdout=out)
         out.seek(0)
         assert out.read() == plain
+
+
+def test_another_descriptor_is_appended_to(shoal, plain, sealed):
+    with open("log", "ab", buffering=0) as log:
+        log.write(b"old")
+        name = f"/dev/fd/{log.fileno()}"
+        shoal("decrypt", "data.shoal", "-i", "key", "-o", name, pass_fds=[log.fileno()])
+    assert files()["log"] == b"old" + plain
+
+
+@pytest.mark.parametrize("args", ["encrypt -R to -o out <&-", "encrypt data -R to -o - >&-"])
+def test_the_wheel_refuses_a_closed_standard_stream(wheel, args):
+    Path("to").write_bytes(wheel("keygen", "-o", "key").stdout)
+    Path("data").write_bytes(b"text")
+    assert "Bad file descriptor" in wheel.fails(before=["sh", "-c", f'exec "$0" {args}'])
 
 
 @pytest.mark.parametrize(

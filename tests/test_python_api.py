@@ -127,6 +127,28 @@ def test_a_non_blocking_file_is_not_taken_for_an_empty_one(plain):
         shoalcrypt.encrypt(src, "out", TO)
 
 
+def test_open_files_are_protected_like_paths(plain):
+    before = files()
+    with open("data", "r+b") as data, open("to", "r+b") as key:
+        for src, dst in [("data", data), (data, "data"), (data, data), ("data", key)]:
+            with pytest.raises(shoalcrypt.UsageError, match="is not overwritten"):
+                shoalcrypt.encrypt(src, dst, TO, force=True)
+    assert files() == before
+
+
+def test_an_open_file_that_shrinks_is_not_taken_for_a_short_one(plain):
+    class Shrinking(io.FileIO):
+        def read(self, size):
+            data = super().read(size)
+            if self.tell() > 2_000_000:
+                os.truncate("data", 5000)
+            return data
+
+    with Shrinking("data") as src, pytest.raises(shoalcrypt.InputChangedError):
+        shoalcrypt.encrypt(src, "out", TO)
+    assert "out" not in files()
+
+
 def test_other_threads_run_during_a_job(plain):
     # The job can only end if this process's other thread gets the GIL to feed it.
     os.mkfifo("fifo")
@@ -137,7 +159,8 @@ def test_other_threads_run_during_a_job(plain):
 
 
 @pytest.mark.parametrize("src", ["'/dev/stdin'", "sys.stdin.buffer"])
-def test_ctrl_c_stops_a_job_that_waits_for_input(plain, src):
+@pytest.mark.parametrize("ends_input", [False, True])
+def test_ctrl_c_stops_a_job_that_waits_for_input(plain, src, ends_input):
     before = files()
     script = f"""
 import pathlib, signal, sys, shoalcrypt
@@ -151,6 +174,8 @@ except KeyboardInterrupt:
         process.stdin.write(plain)
         process.stdin.flush()
         process.send_signal(signal.SIGINT)
+        if ends_input:
+            process.stdin.close()
         assert process.wait(PATIENCE) == 42
     assert files() == before
 
@@ -177,6 +202,8 @@ def test_each_failure_has_its_exception(sealed):
         (lambda: encrypt("data", "out", TO, threads=-1), usage, "threads"),
         (lambda: encrypt("data", "out", TO, unit_size=1000), usage, "64 KiB"),
         (lambda: encrypt("data", "out", TO, on="moon"), usage, "'threads', 'mpi'"),
+        (lambda: encrypt("data", "out", TO, on=None), usage, "'threads', 'mpi'"),
+        (lambda: encrypt("data", "out.age", TO), usage, "age file"),
     ]:
         with pytest.raises(kind, match=text) as raised:
             call()

@@ -77,6 +77,13 @@ def test_ctrl_c_at_the_prompt_restores_the_terminal(shoal, plain):
     assert terminal.left_echoing
 
 
+def test_a_signal_at_the_prompt_restores_the_terminal(shoal, plain):
+    terminal = Terminal(shoal, "encrypt", "data", "-p").answer(b"Passphrase: ", b"hun")
+    terminal.process.terminate()
+    assert terminal.finish() == -signal.SIGTERM
+    assert terminal.left_echoing
+
+
 def test_an_existing_output_is_found_before_the_prompt(shoal, sealed):
     terminal = Terminal(shoal, "encrypt", "data", "-p")
     assert terminal.finish() == 1

@@ -149,7 +149,7 @@ class Request(NamedTuple):
 
 
 def _run(request: Request, on: Place) -> Report:
-    if not isinstance(on, str) or on == "mpi":
+    if on == "mpi" or hasattr(on, "Idup"):
         from shoalcrypt.cluster import mpi
 
         return mpi.run(request, None if isinstance(on, str) else on)

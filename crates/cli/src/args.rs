@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use clap::error::{ContextKind, ErrorKind};
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 use shoal::{Output, Suite, Threads, UnitSize};
 
@@ -180,19 +181,43 @@ impl Writing {
 
 /// The command to run, or none if help or the version was asked for and has been printed.
 pub(crate) fn parse(args: &[OsString]) -> Result<Option<Command>, Failure> {
-    // Before anything can quote an argument in a message.
-    if args.iter().any(|arg| arg.to_string_lossy().contains("AGE-SECRET-KEY-")) {
-        return Err(Failure::usage("a secret key was given on the command line")
-            .hint("-r takes a recipient (age1...), and -i the name of a key file"));
-    }
+    refuse_secrets(args)?;
     match Cli::try_parse_from(args) {
         Ok(cli) => Ok(Some(cli.command)),
         Err(help) if !help.use_stderr() => help.print().map(|()| None).map_err(Failure::stdout),
-        Err(error) if args.iter().any(|arg| arg == "mpi" || arg == "--on=mpi") => {
-            Err(Failure::from_clap(&error).on_every_rank())
+        Err(error) => {
+            let has =
+                |flags: [&str; 2]| args.iter().any(|arg| flags.iter().any(|flag| arg == flag));
+            let stray = error.get(ContextKind::InvalidArg).map(ToString::to_string);
+            let is_stray_word = error.kind() == ErrorKind::UnknownArgument
+                && stray.is_some_and(|arg| !arg.starts_with('-'));
+            let failure = match is_stray_word && has(["-p", "--passphrase"]) {
+                true => passphrase_as_argument(),
+                false => Failure::from_clap(&error),
+            };
+            Err(if has(["mpi", "--on=mpi"]) { failure.on_every_rank() } else { failure })
         }
-        Err(error) => Err(Failure::from_clap(&error)),
     }
+}
+
+/// Runs before anything can quote an argument in a message.
+fn refuse_secrets(args: &[OsString]) -> Result<(), Failure> {
+    let args = || args.iter().map(|arg| arg.to_string_lossy());
+    if args().any(|arg| arg.to_ascii_uppercase().contains("AGE-SECRET-KEY-")) {
+        return Err(Failure::usage("a secret key was given on the command line")
+            .hint("-r takes a recipient (age1...), and -i the name of a key file"));
+    }
+    let has_value =
+        |arg: &str| (arg.starts_with("-p") && arg != "-p") || arg.starts_with("--passphrase=");
+    if args().take_while(|arg| arg != "--").any(|arg| has_value(&arg)) {
+        return Err(passphrase_as_argument());
+    }
+    Ok(())
+}
+
+fn passphrase_as_argument() -> Failure {
+    Failure::usage("-p takes no value: it asks for the passphrase")
+        .hint("--passphrase-file and --passphrase-env give one without asking")
 }
 
 #[test]

@@ -19,10 +19,6 @@ pub(crate) fn encrypt(args: &Encrypt, context: &Context<'_>) -> Result<(), Failu
         return Err(Failure::usage(warning).hint("--allow-broken writes it all the same"));
     }
     let ends = Ends::new(args.input.as_deref(), args.output.as_deref(), with_ending)?;
-    if ends.output.as_ref().is_some_and(|path| path.extension().is_some_and(|end| end == "age")) {
-        return Err(Failure::usage("an output ending in .age must be an age file")
-            .hint("this version writes only .shoal files: choose another name"));
-    }
     let key_files = keys::files(&args.recipients_file, &args.passphrase);
     let (input, output) = ends.open(&key_files, &args.writing)?;
     if ends.output.is_none() && io::stdout().is_terminal() {

@@ -5,6 +5,7 @@ use shoal::{Identities, KeyKind};
 
 use crate::args::Keygen;
 use crate::keys::key_path;
+use crate::launcher::launched_ranks;
 use crate::messages::{Failure, print, print_result};
 use crate::values::is_stdout;
 
@@ -13,6 +14,10 @@ pub(crate) fn run(args: Keygen) -> Result<(), Failure> {
         let mut identities = Identities::new();
         identities.add_file(key_path(path))?;
         return identities.recipients().iter().try_for_each(print);
+    }
+    if let Some(ranks @ 2..) = launched_ranks() {
+        let failure = Failure::usage(format_args!("{ranks} ranks would each make a different key"));
+        return Err(failure.hint("run keygen without the launcher").on_every_rank());
     }
     let path = args.output.as_deref().filter(|path| !is_stdout(path));
     let kind = if args.classic { KeyKind::Classic } else { KeyKind::PostQuantum };

@@ -10,6 +10,7 @@ use zeroize::Zeroizing;
 
 use crate::args::{Decrypt, Encrypt, PassphraseSource};
 use crate::messages::Failure;
+use crate::prompt::ask;
 use crate::values::is_stdin;
 
 const STDIN: &str = "/dev/stdin";
@@ -97,11 +98,4 @@ fn passphrase(source: &PassphraseSource, prompt: Prompt) -> Result<Option<Passph
         return Err(Failure::new("the two passphrases differ"));
     }
     Ok(Some(passphrase))
-}
-
-fn ask(prompt: &str) -> Result<Zeroizing<String>, Failure> {
-    rpassword::prompt_password(prompt).map(Zeroizing::new).map_err(|error| {
-        Failure::new(format_args!("cannot read a passphrase from the terminal: {error}"))
-            .hint("--passphrase-file and --passphrase-env need no terminal")
-    })
 }

@@ -1,6 +1,7 @@
 //! What an MPI launcher says about this process, before any MPI library is loaded.
 
-use std::env;
+use std::time::Duration;
+use std::{env, thread};
 
 /// As Open MPI's launcher gives them, or those of MPICH and its kin, or Slurm's `srun`.
 fn rank_and_size() -> Option<(usize, usize)> {
@@ -19,4 +20,11 @@ pub fn launched_ranks() -> Option<usize> {
 
 pub(crate) fn is_later_rank() -> bool {
     rank_and_size().is_some_and(|(rank, _)| rank > 0)
+}
+
+/// A launcher kills every rank when one fails, so the others give rank 0 time to explain.
+pub(crate) fn let_rank_0_speak() {
+    if is_later_rank() {
+        thread::sleep(Duration::from_secs(2));
+    }
 }

@@ -13,6 +13,7 @@ mod launcher;
 mod messages;
 mod placement;
 mod progress;
+mod prompt;
 mod signals;
 mod values;
 

@@ -3,8 +3,6 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::thread;
-use std::time::Duration;
 
 use clap::error::{ContextKind, ContextValue};
 use shoal::ErrorKind;
@@ -13,9 +11,6 @@ use crate::launcher;
 
 const FAILED: u8 = 1;
 const WRONG_USAGE: u8 = 2;
-
-/// A launcher kills every rank when one fails, so the others give rank 0 this long to explain.
-const RANK_0_HEAD_START: Duration = Duration::from_secs(1);
 
 static HAS_REPORTED: AtomicBool = AtomicBool::new(false);
 
@@ -92,7 +87,7 @@ impl Failure {
     pub(crate) fn report(&self) {
         match self.teller {
             Teller::Nobody => {}
-            Teller::Rank0 if launcher::is_later_rank() => thread::sleep(RANK_0_HEAD_START),
+            Teller::Rank0 if launcher::is_later_rank() => launcher::let_rank_0_speak(),
             // A signal may follow a failure, as when a launcher ends the job.
             _ if HAS_REPORTED.swap(true, Ordering::SeqCst) => {}
             Teller::This | Teller::Rank0 => {
@@ -144,5 +139,5 @@ pub(crate) fn print_result(line: impl Display, data_is_on_stdout: bool) -> Resul
         note(line);
         return Ok(());
     }
-    print(line)
+    print(line).map_err(|failure| failure.hint("the output itself was written, and is whole"))
 }

@@ -2,13 +2,13 @@
 
 use std::time::Instant;
 
-use shoal::{Cancel, ErrorKind, Executor, Threads};
+use shoal::{Cancel, Executor, Threads};
 
 use crate::args::{PassphraseSource, Place, Running};
-use crate::launcher::launched_ranks;
+use crate::launcher::{self, launched_ranks};
 use crate::messages::Failure;
 use crate::progress::Progress;
-use crate::signals::Interrupt;
+use crate::signals::{self, Interrupt};
 
 /// MPI, as the Python package plugs it in.
 pub trait Mpi {
@@ -91,14 +91,19 @@ impl<'a> Process<'a> {
     }
 
     fn join(&self, threads: Option<Threads>) -> Result<Role, Failure> {
-        let mpi = self.mpi.ok_or_else(|| {
-            Failure::new("--on mpi needs Shoal's Python package, and this is the native binary")
-                .hint("in a checkout of Shoal, run: pip install \".[mpi]\"")
-                .on_every_rank()
-        })?;
-        mpi.join(threads, self.interrupt.cancel()).map_err(|error| match error.kind() {
-            ErrorKind::InvalidSetting => Failure::new(error).on_every_rank(),
-            _ => error.into(),
+        let joined = match self.mpi {
+            Some(mpi) => mpi.join(threads, self.interrupt.cancel()).map_err(Failure::new),
+            None => Err(Failure::new("--on mpi needs the Python package, not the native binary")
+                .hint("in a checkout of Shoal, run: pip install \".[mpi]\"")),
+        };
+        joined.inspect_err(|failure| {
+            if launched_ranks().is_some_and(|ranks| ranks > 1) {
+                // The others may be waiting in MPI_Init. MPICH's launcher ends them only if a rank
+                // dies of a signal.
+                launcher::let_rank_0_speak();
+                failure.report();
+                signals::terminate();
+            }
         })
     }
 

@@ -12,9 +12,9 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
 use signal_hook::iterator::Signals;
 use signal_hook::{flag, low_level};
 
-use crate::launcher;
 use crate::messages::Failure;
 use crate::progress::Progress;
+use crate::{launcher, prompt};
 
 /// How long a job may take to stop and wipe its keys. One that waits for a prompt, for scrypt or
 /// for the other end of a pipe does not stop by itself.
@@ -75,13 +75,23 @@ impl Interrupt {
         static SPEAKER: Mutex<()> = Mutex::new(());
         let _only_one = SPEAKER.lock();
         self.progress.clear();
+        prompt::restore_terminal();
         let name = low_level::signal_name(signal).unwrap_or("a signal");
         if !launcher::is_later_rank() {
             Failure::new(format_args!("interrupted by {name}")).report();
         }
-        let _ = low_level::emulate_default_handler(signal);
-        process::exit(1)
+        die_of(signal)
     }
+}
+
+/// Ends the process as SIGTERM would.
+pub(crate) fn terminate() -> ! {
+    die_of(SIGTERM)
+}
+
+fn die_of(signal: i32) -> ! {
+    let _ = low_level::emulate_default_handler(signal);
+    process::exit(1)
 }
 
 /// A handler would undo `nohup`. Only Linux tells, without `unsafe`, whether it is in force.

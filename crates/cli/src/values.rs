@@ -4,7 +4,7 @@ use std::error::Error;
 use std::path::Path;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use shoal::{ErrorKind, Suite, Threads, UnitSize};
+use shoal::{ErrorKind, Output, Suite, Threads, UnitSize};
 
 type Parsed<T> = Result<T, Box<dyn Error + Send + Sync>>;
 
@@ -49,7 +49,7 @@ pub(crate) fn is_stdin(path: &Path) -> bool {
 
 /// Whether `path` stands for standard output.
 pub(crate) fn is_stdout(path: &Path) -> bool {
-    ["-", "/dev/stdout"].map(Path::new).contains(&path)
+    path == Path::new("-") || Output::file(path).is_stdout()
 }
 
 #[test]

@@ -156,6 +156,7 @@ impl<'a> Job<'a> {
 
         let (direction, content, key, input_start, header) = match self.keys {
             Keys::To(recipients) => {
+                output.check_ending()?;
                 let key = new_key(self.suite, self.allows_broken)?;
                 let header = format::seal_header(&key, &recipients.0).map_err(bad_key)?;
                 (Direction::Encrypt, Content::Encrypted, key, 0, header)

@@ -99,7 +99,7 @@ fn parse_key_file<T>(
     path: &Path,
     parse: impl FnOnce(&[u8]) -> std::result::Result<T, KeyError>,
 ) -> Result<T> {
-    if path.to_string_lossy().contains("AGE-SECRET-KEY-") {
+    if path.to_string_lossy().to_ascii_uppercase().contains("AGE-SECRET-KEY-") {
         let message = "a secret key was given where the name of a file is expected";
         return Err(Error::new(ErrorKind::BadKey, message));
     }

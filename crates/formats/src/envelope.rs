@@ -1,20 +1,20 @@
 //! A small age file that carries a key.
 
 use std::io::{self, BufRead, Read, Write};
-use std::iter;
+use std::{hint, iter};
 
 use age::stream::StreamReader;
 use age::{DecryptError, Decryptor, EncryptError, Encryptor};
 use zeroize::Zeroizing;
 
-use crate::{HeaderError, Identities, KeyError, Recipients};
+use crate::{HeaderError, Identities, KeyError, NoMemory, Recipients};
 
 /// The highest scrypt cost that is opened: 4 GiB, whatever the machine.
 pub(crate) const MAX_WORK_FACTOR: u8 = 22;
 
 /// Encrypts `secret` to `recipients`.
 pub fn seal(recipients: &Recipients, secret: &[u8]) -> Result<Vec<u8>, KeyError> {
-    let recipients = recipients.to_age();
+    let recipients = recipients.to_age()?;
     let seal = || -> Result<Vec<u8>, EncryptError> {
         let encryptor = Encryptor::with_recipients(recipients.iter().map(Box::as_ref))?;
         let mut writer = encryptor.wrap_output(Vec::new())?;
@@ -42,8 +42,11 @@ pub fn open(
     let decryptor = parse(envelope).map_err(|_| damaged.clone())?;
     let mut reader = match (decryptor.is_scrypt(), &identities.passphrase) {
         (true, None) => return Err(HeaderError::NeedsPassphrase),
-        (true, Some(passphrase)) => open_with_passphrase(envelope, passphrase)
-            .map_err(|error| explain(error, HeaderError::WrongPassphrase))?,
+        (true, Some(passphrase)) => {
+            work_factor(envelope).map(check_scrypt_memory).transpose()?;
+            open_with_passphrase(envelope, passphrase)
+                .map_err(|error| explain(error, HeaderError::WrongPassphrase))?
+        }
         (false, _) if identities.keys.is_empty() => return Err(HeaderError::NeedsIdentity),
         (false, _) => decryptor
             .decrypt(identities.keys.iter().map(|key| key.as_age()))
@@ -57,6 +60,21 @@ pub fn open(
     }
     secret.truncate(len);
     Ok(secret)
+}
+
+/// The last word of a passphrase envelope's stanza line, if it is a factor that will be tried.
+fn work_factor(envelope: &[u8]) -> Option<u8> {
+    let stanza = str::from_utf8(envelope.split(|&byte| byte == b'\n').nth(1)?).ok()?;
+    stanza.rsplit(' ').next()?.parse().ok().filter(|&factor| factor <= MAX_WORK_FACTOR)
+}
+
+/// scrypt would abort the process if it could not allocate.
+pub(crate) fn check_scrypt_memory(work_factor: u8) -> Result<(), NoMemory> {
+    let len = 1024_u64 << work_factor;
+    let mut probe = Vec::<u8>::new();
+    let is_granted = usize::try_from(len).is_ok_and(|len| probe.try_reserve_exact(len).is_ok());
+    hint::black_box(probe);
+    if is_granted { Ok(()) } else { Err(NoMemory(len >> 20)) }
 }
 
 fn open_with_passphrase<'a>(

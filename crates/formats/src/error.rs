@@ -21,6 +21,8 @@ pub enum HeaderError {
     UnknownFlags(u8),
     #[error("asks for scrypt work factor {0}, above the limit of {MAX_WORK_FACTOR}")]
     ExcessiveWork(u8),
+    #[error(transparent)]
+    NoMemory(#[from] NoMemory),
     #[error("damaged or truncated at byte {offset}: {what}")]
     Damaged { offset: u64, what: &'static str },
     #[error("no key matches (or the header is damaged)")]
@@ -41,6 +43,10 @@ pub enum KeyError {
     OnLine(usize, Box<KeyError>),
     #[error("not text in UTF-8, or in UTF-16 with a byte order mark")]
     NotText,
+    #[error("the first line has a carriage return that may or may not end it: use LF or CRLF")]
+    LoneCarriageReturn,
+    #[error(transparent)]
+    NoMemory(#[from] NoMemory),
     #[error("the passphrase is empty")]
     EmptyPassphrase,
     #[error("not an age recipient (age1...), or one that is mistyped or cut short")]
@@ -71,3 +77,8 @@ pub enum KeyError {
     #[error("the file key cannot be encrypted: {0}")]
     Wrap(String),
 }
+
+/// The process may not have the mebibytes that scrypt needs.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the passphrase needs {0} MiB of memory for scrypt, and that is not available")]
+pub struct NoMemory(pub(crate) u64);

@@ -11,5 +11,5 @@ mod keys;
 pub mod shoal;
 
 pub use codec::{BadChunk, Codec, Direction, Geometry};
-pub use error::{HeaderError, KeyError};
+pub use error::{HeaderError, KeyError, NoMemory};
 pub use keys::{Identities, Identity, KeyKind, Passphrase, Recipients};

@@ -29,12 +29,10 @@ pub(crate) fn usage(message: impl Into<String>) -> PyErr {
     to_python(Error::new(ErrorKind::InvalidSetting, message))
 }
 
-/// For the command line, which needs only the message and whether it was called wrongly.
+/// For the command line, which needs only the message.
 pub(crate) fn from_python(py: Python<'_>, error: &PyErr) -> Error {
-    let is_a = |name| {
-        let class = py.import(MODULE).and_then(|errors| errors.getattr(name));
-        class.is_ok_and(|class| error.is_instance(py, &class))
-    };
-    let kind = if is_a("UsageError") { ErrorKind::InvalidSetting } else { ErrorKind::Executor };
-    Error::new(kind, if is_a("Error") { error.value(py).to_string() } else { error.to_string() })
+    let base = py.import(MODULE).and_then(|errors| errors.getattr("Error"));
+    let is_ours = base.is_ok_and(|base| error.is_instance(py, &base));
+    let message = if is_ours { error.value(py).to_string() } else { error.to_string() };
+    Error::new(ErrorKind::Executor, message)
 }

@@ -8,9 +8,11 @@ use pyo3::exceptions::{PyBlockingIOError, PyOSError, PyTypeError};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
-use shoal::{Input, Output};
+use shoal::{Error, ErrorKind, Input, Output};
 
 use crate::caller::Caller;
+use crate::errors::to_python;
+use crate::stamp::Stamp;
 
 pub(crate) enum End {
     Path(PathBuf),
@@ -50,11 +52,13 @@ impl End {
 struct FileObject {
     object: Arc<Py<PyAny>>,
     caller: Caller,
+    /// The file behind a source, after the first read: that may flush what was written before.
+    stamp: Option<Option<Stamp>>,
 }
 
 impl FileObject {
     fn new(object: Py<PyAny>, caller: &Caller) -> FileObject {
-        FileObject { object: Arc::new(object), caller: caller.clone() }
+        FileObject { object: Arc::new(object), caller: caller.clone(), stamp: None }
     }
 
     fn call<T: Send + 'static>(
@@ -84,16 +88,22 @@ fn read_some<'py>(file: &Bound<'py, PyAny>, wanted: usize) -> PyResult<Bound<'py
 
 impl Read for FileObject {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let wanted = buffer.len();
-        let data = self.call(move |file| {
+        let (wanted, first_stamp) = (buffer.len(), self.stamp);
+        let (data, stamp) = self.call(move |file| {
             let data = read_some(file, wanted)?;
+            let stamp = first_stamp.unwrap_or_else(|| Stamp::of(file));
+            if stamp.is_some() && !data.is_truthy()? && Stamp::of(file) != stamp {
+                let changed = "src changed while it was being read";
+                return Err(to_python(Error::new(ErrorKind::InputChanged, changed)));
+            }
             match data.extract::<PyBackedBytes>() {
-                Ok(data) if data.len() <= wanted => Ok(data),
+                Ok(data) if data.len() <= wanted => Ok((data, stamp)),
                 Ok(_) => Err(PyOSError::new_err("read() returned more bytes than were asked for")),
                 Err(_) if data.is_none() => Err(would_block()),
                 Err(_) => Err(PyTypeError::new_err("read() must return bytes: open src with 'rb'")),
             }
         })?;
+        self.stamp = Some(stamp);
         buffer[..data.len()].copy_from_slice(&data);
         Ok(data.len())
     }

@@ -60,10 +60,8 @@ fn run_job(
         request.key_files.iter().try_for_each(|path| identities.add_file(path))?;
         Job::decrypt(input, output, &identities)
     };
-    let mut job = unit_size.into_iter().fold(job, Job::unit_size).cancel_with(cancel);
-    if let Some(callback) = request.progress {
-        job = job.on_event(observer(callback, caller.clone(), cancel.clone()));
-    }
+    let job = unit_size.into_iter().fold(job, Job::unit_size).cancel_with(cancel);
+    let job = job.on_event(observer(request.progress, caller.clone(), cancel.clone()));
     match executor {
         Some(object) => job.run(&PythonExecutor::new(object, caller)?),
         None => job.run(&threads),
@@ -71,10 +69,20 @@ fn run_job(
 }
 
 /// Calls `callback(done, total)` at the start, now and then, and before the commit.
-fn observer(callback: Py<PyAny>, caller: Caller, cancel: Cancel) -> impl Fn(Event) + Send + Sync {
-    let callback = Arc::new(callback);
+///
+/// Even with no callback, the commit waits for the caller to look for Ctrl-C, which may have ended
+/// the input by killing the program that wrote it.
+fn observer(
+    callback: Option<Py<PyAny>>,
+    caller: Caller,
+    cancel: Cancel,
+) -> impl Fn(Event) + Send + Sync {
+    let callback = callback.map(Arc::new);
     let state = Mutex::new((0, None, Instant::now()));
     move |event| {
+        if callback.is_none() && event != Event::Committing {
+            return;
+        }
         let (done, total, last_call) = &mut *state.lock().unwrap_or_else(PoisonError::into_inner);
         match event {
             Event::Planned { bytes, .. } => *total = bytes,
@@ -87,8 +95,12 @@ fn observer(callback: Py<PyAny>, caller: Caller, cancel: Cancel) -> impl Fn(Even
             Event::Committing => *total = Some(*done),
             _ => return,
         }
-        let (callback, arguments) = (Arc::clone(&callback), (*done, *total));
-        if caller.call(move |py| callback.call1(py, arguments).map(drop)).is_err() {
+        let (callback, arguments) = (callback.clone(), (*done, *total));
+        let call = move |py: Python<'_>| match callback {
+            Some(callback) => callback.call1(py, arguments).map(drop),
+            None => Ok(()),
+        };
+        if caller.call(call).is_err() {
             cancel.cancel();
         }
         *last_call = Instant::now();

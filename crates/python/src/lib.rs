@@ -7,6 +7,7 @@ mod errors;
 mod files;
 mod job;
 mod request;
+mod stamp;
 mod worker;
 
 #[pyo3::pymodule]

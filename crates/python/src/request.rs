@@ -10,6 +10,7 @@ use shoal::{Passphrase, Suite, Threads, UnitSize};
 
 use crate::errors::{to_python, usage};
 use crate::files::End;
+use crate::stamp::Stamp;
 
 pub(crate) struct Request {
     pub(crate) src: End,
@@ -52,7 +53,25 @@ impl Request {
             let keys = if request.suite.is_some() { "recipients" } else { "identities" };
             return Err(usage(format!("give {keys} or a passphrase")));
         }
+        if matches!(request.src, End::Object(_)) || matches!(request.dst, End::Object(_)) {
+            request.check_apart(given.getattr("src")?, given.getattr("dst")?)?;
+        }
         Ok(request)
+    }
+
+    fn check_apart(&self, src: Bound<'_, PyAny>, dst: Bound<'_, PyAny>) -> PyResult<()> {
+        let Some(output) = Stamp::of(&dst) else { return Ok(()) };
+        let is_output =
+            |file: &Bound<'_, PyAny>| Stamp::of(file).is_some_and(|s| s.is_same_file(output));
+        if is_output(&src) {
+            return Err(usage("dst is the input, and is not overwritten"));
+        }
+        for path in &self.key_files {
+            if is_output(&path.into_pyobject(dst.py())?) {
+                return Err(usage("dst is a key file, and is not overwritten"));
+            }
+        }
+        Ok(())
     }
 
     fn add_key(&mut self, key: &Bound<'_, PyAny>) -> PyResult<()> {

@@ -20,11 +20,11 @@ class Crew:
         self._cancel = Cancel()
         self._events: deque[UnitEvent] = deque()
         self._urgent = threading.Event()
+        self._first_units = [self._take_unit() for _ in self._workers]
         self.failure: BaseException | None = None
 
     def start(self) -> None:
-        first_units = [self._take_unit() for _ in self._workers]
-        for worker, unit in zip(self._workers, first_units, strict=True):
+        for worker, unit in zip(self._workers, self._first_units, strict=True):
             thread = threading.Thread(target=self._work, args=(worker, unit))
             thread.start()
             self._threads.append(thread)

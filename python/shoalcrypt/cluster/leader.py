@@ -46,13 +46,17 @@ class Leader:
         self._crew = Crew(0, self._units[0], self._threads[0], descriptions[0], self._key)
         wait_until(lambda: self._listen() or self._ready == len(self._others))
         self._raise_failure()
-        for rank in self._others:
-            self._mailbox.send(rank, protocol.Go())
-        self._start = time.perf_counter()
-        self._crew.start()
 
     def poll(self) -> list[UnitEvent] | None:
         assert self._crew is not None
+        if not self._start:
+            # The engine's clock starts at the first event, so it gets one before any rank works.
+            if first_events := self._crew.take_events():
+                return first_events
+            self._start = time.perf_counter()
+            for rank in self._others:
+                self._mailbox.send(rank, protocol.Go())
+            self._crew.start()
         crew, is_done = self._crew, self._crew.is_done()
         self._listen()
         events, self._events = self._events + crew.take_events(), []

@@ -28,20 +28,26 @@ pub struct Output<'a> {
 
 enum Target<'a> {
     Path(PathBuf),
+    /// The name of a file that is already open, such as `/dev/fd/3`.
+    Descriptor(PathBuf),
     Stdout,
     Writer(Box<dyn Write + Send + 'a>),
 }
 
 impl<'a> Output<'a> {
-    /// A file. A device or FIFO at `path` is written in order and never replaced. A symbolic link
-    /// is followed.
+    /// A file. A device, FIFO or `/dev/fd/N` at `path` is written in order and never replaced. A
+    /// symbolic link is followed, if it leads somewhere.
     pub fn file(path: impl AsRef<Path>) -> Output<'a> {
         let path = path.as_ref();
-        // Replacing the file behind these would cut it off from the shell that opened it.
-        if ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].map(Path::new).contains(&path) {
+        // Replacing the file behind a descriptor would cut it off from the shell that opened it.
+        let folders = ["/dev/fd", "/proc/self/fd"];
+        let descriptor = folders.iter().find_map(|folder| path.strip_prefix(folder).ok());
+        if path == Path::new("/dev/stdout") || descriptor == Some(Path::new("1")) {
             return Output::stdout();
         }
-        Output::new(Target::Path(path.into()), Name::of_path(path))
+        let is_descriptor = descriptor.is_some() || path == Path::new("/dev/stderr");
+        let target = if is_descriptor { Target::Descriptor } else { Target::Path };
+        Output::new(target(path.into()), Name::of_path(path))
     }
 
     /// Standard output. If it is a terminal, it takes only text.
@@ -74,6 +80,22 @@ impl<'a> Output<'a> {
         self
     }
 
+    /// Whether this is standard output, under any name. Nothing else may then be printed there.
+    pub fn is_stdout(&self) -> bool {
+        matches!(self.target, Target::Stdout)
+    }
+
+    /// Fails if the name promises another format than `.shoal`.
+    pub(crate) fn check_ending(&self) -> Result<()> {
+        match &self.target {
+            Target::Path(path) if path.extension().is_some_and(|ending| ending == "age") => {
+                let cause = "this name is for an age file, and this version writes only .shoal";
+                Err(self.name.error(ErrorKind::InvalidSetting, cause))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Fails if a job from `input` would refuse this output. Every job checks this itself; call it
     /// to fail before asking for a passphrase.
     pub fn check(&self, input: &Input<'_>) -> Result<()> {
@@ -83,7 +105,7 @@ impl<'a> Output<'a> {
     /// What stands at the output now, if that may be written to.
     fn inspect(&self, input: Option<FileId>) -> Result<Option<Metadata>> {
         let existing = match &self.target {
-            Target::Path(path) => self.look_at(path)?,
+            Target::Path(path) | Target::Descriptor(path) => self.look_at(path)?,
             Target::Stdout => stdout().and_then(|file| file.metadata()).ok(),
             Target::Writer(_) => None,
         };
@@ -130,6 +152,7 @@ impl<'a> Output<'a> {
                 return Ok(Sink::Stream(OutputStream::new(writer, None, name)));
             }
             Target::Stdout => stdout(),
+            Target::Descriptor(path) => File::options().append(true).open(path),
             Target::Path(path) if is_special => File::options().write(true).open(path),
             Target::Path(path) => {
                 let path = match kind {

@@ -5,7 +5,7 @@
 use age::{pq, x25519};
 
 use super::{IDENTITY_PREFIX, MAX_KEYS, Passphrase, text, unsupported_kind};
-use crate::KeyError;
+use crate::{KeyError, envelope};
 
 /// The scrypt cost of every passphrase that Shoal writes: 256 MiB, whatever the machine.
 const WORK_FACTOR: u8 = 18;
@@ -57,7 +57,10 @@ impl Recipients {
         self.classic.len() + self.post_quantum.len()
     }
 
-    pub(crate) fn to_age(&self) -> Vec<Box<dyn age::Recipient>> {
+    pub(crate) fn to_age(&self) -> Result<Vec<Box<dyn age::Recipient>>, KeyError> {
+        if self.passphrase.is_some() {
+            envelope::check_scrypt_memory(WORK_FACTOR)?;
+        }
         let classic = self.classic.iter().map(|key| Box::new(key.clone()) as _);
         let post_quantum = self.post_quantum.iter().map(|key| Box::new(key.clone()) as _);
         let passphrase = self.passphrase.iter().map(|passphrase| {
@@ -65,7 +68,7 @@ impl Recipients {
             recipient.set_work_factor(WORK_FACTOR);
             Box::new(recipient) as _
         });
-        classic.chain(post_quantum).chain(passphrase).collect()
+        Ok(classic.chain(post_quantum).chain(passphrase).collect())
     }
 }
 

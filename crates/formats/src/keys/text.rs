@@ -43,7 +43,11 @@ pub(super) fn first_line(file: &[u8]) -> Result<Zeroizing<String>, KeyError> {
         Some(end) => text[..end].strip_suffix(b"\r").unwrap_or(&text[..end]),
         None => &text,
     };
-    Ok(Zeroizing::new(as_text(line)?.to_owned()))
+    let line = as_text(line)?;
+    if line.contains('\r') {
+        return Err(KeyError::LoneCarriageReturn);
+    }
+    Ok(Zeroizing::new(line.to_owned()))
 }
 
 /// Parses each line that is more than white space and a comment.
