@@ -4,20 +4,36 @@ use std::fs::File;
 use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::Path;
 
+use nix::libc::O_DSYNC;
+
 use crate::Result;
 use crate::error::Name;
 
+/// Linux caches a long, aligned write in equally large folios. Those come from memory that a virtual
+/// machine has often handed back to its host, which was measured to double a job's time.
+const ALIGNED_PIECE_LEN: usize = 64 << 10;
+
 pub(crate) struct OutputFile {
     pub(super) file: File,
-    pub(super) name: Name,
+    name: Name,
+    /// False if each write waits for storage.
+    is_cached: bool,
 }
 
 impl OutputFile {
+    pub(super) fn new(file: File, name: Name) -> OutputFile {
+        OutputFile { file, name, is_cached: true }
+    }
+
     /// Opens the output of a job that was planned elsewhere.
     pub(crate) fn reopen(path: &Path, name: Name) -> Result<OutputFile> {
-        let file = File::options().write(true).custom_flags(sharing_flags(path)).open(path);
+        // An NFS client widens a cached write to whole pages, over what a neighbour wrote on
+        // another host. It does not do so for a synchronous one.
+        let is_cached = !is_on_nfs(path);
+        let flags = if is_cached { 0 } else { O_DSYNC };
+        let file = File::options().write(true).custom_flags(flags).open(path);
         let file = file.map_err(|error| name.cannot("open its temp file", error))?;
-        Ok(OutputFile { file, name })
+        Ok(OutputFile { file, name, is_cached })
     }
 
     pub(crate) fn name(&self) -> &Name {
@@ -43,7 +59,14 @@ impl OutputFile {
     }
 
     pub(crate) fn write_at(&self, data: &[u8], offset: u64) -> Result<()> {
-        self.file.write_all_at(data, offset).map_err(|error| self.name.cannot("write", error))
+        let is_aligned = (offset | data.len() as u64).is_multiple_of(ALIGNED_PIECE_LEN as u64);
+        let piece_len =
+            if is_aligned && self.is_cached { ALIGNED_PIECE_LEN } else { data.len().max(1) };
+        let offsets = (offset..).step_by(piece_len);
+        let mut pieces = data.chunks(piece_len).zip(offsets);
+        pieces
+            .try_for_each(|(piece, offset)| self.file.write_all_at(piece, offset))
+            .map_err(|error| self.name.cannot("write", error))
     }
 
     pub(super) fn sync_data(&self) -> Result<()> {
@@ -61,16 +84,13 @@ impl OutputFile {
     }
 }
 
-/// An NFS client widens a cached write to whole pages, over what a neighbour wrote on another
-/// host. It does not do so for a synchronous one.
 #[cfg(target_os = "linux")]
-fn sharing_flags(path: &Path) -> i32 {
+fn is_on_nfs(path: &Path) -> bool {
     use rustix::fs::{NFS_SUPER_MAGIC, statfs};
-    let is_nfs = statfs(path).is_ok_and(|system| system.f_type == NFS_SUPER_MAGIC);
-    if is_nfs { nix::libc::O_DSYNC } else { 0 }
+    statfs(path).is_ok_and(|system| system.f_type == NFS_SUPER_MAGIC)
 }
 
 #[cfg(not(target_os = "linux"))]
-fn sharing_flags(_path: &Path) -> i32 {
-    0
+fn is_on_nfs(_path: &Path) -> bool {
+    false
 }

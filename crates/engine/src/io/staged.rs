@@ -54,7 +54,7 @@ impl StagedFile {
         };
         drop(temp_files);
 
-        let output = OutputFile { file, name: destination.name.clone() };
+        let output = OutputFile::new(file, destination.name.clone());
         let staged = StagedFile { output, temp_path, destination, cancel: cancel.clone() };
         if let Some(len) = staging.len {
             staged.output.reserve(len)?;
