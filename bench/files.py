@@ -28,6 +28,7 @@ class Case:
     undo: str | None = None
     """Turns `out` back into the plaintext, on standard output. None if `out` is the plaintext."""
     peers: tuple[str, ...] = ()
+    source: str = "plain"
     seconds: list[float] = field(default_factory=list)
     peak_kib: int = 0
 
@@ -51,6 +52,7 @@ class Tool:
                 command.format_map({"in": source, "out": "out"}),
                 undo if verb == "encrypt" else None,
                 tuple(peer.format(verb=verb) for peer in self.peers),
+                source,
             )
             for verb, command, source in [
                 ("encrypt", self.encrypt, "plain"),
@@ -100,7 +102,7 @@ def prepare(mebibytes: int, only: str) -> list[Case]:
 
 
 def run(case: Case) -> float:
-    settle()
+    settle(case.source)
     start = time.perf_counter()
     subprocess.run(["time", "-f", "%M", "-o", "peak", *shlex.split(case.command)], check=True)
     seconds = time.perf_counter() - start

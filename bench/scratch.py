@@ -22,11 +22,11 @@ def write_random(length: int) -> None:
             plain.write(os.urandom(min(PIECE, length - start)))
 
 
-def settle() -> None:
-    """Leaves no `out`, the disk idle, and the memory for the next output in recent use.
+def settle(source: str = "plain") -> None:
+    """Leaves `source` in the page cache, no `out`, the disk idle, and memory for an output warm.
 
     A virtual machine hands memory that stays free back to its host, and whoever touches it next
     pays several times over. Writing and removing a larger file first spares every command.
     """
-    command = "rm -f out && sync && cat plain plain > out && rm out"
+    command = f"rm -f out && sync && cat {source} {source} > out && rm out"
     subprocess.run(command, shell=True, check=True)
