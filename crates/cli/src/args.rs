@@ -21,12 +21,12 @@ use crate::values;
 /// Encrypts and decrypts files on every core.
 #[derive(Parser)]
 #[command(name = "shoal", bin_name = "shoal", version, max_term_width = 100, after_help = EXAMPLES)]
-struct Cli {
+pub(crate) struct Cli {
     #[command(subcommand)]
     command: Command,
 }
 
-const EXAMPLES: &str = "\
+pub(crate) const EXAMPLES: &str = "\
 Examples:
   shoal keygen -o key.txt > recipient.txt
   shoal encrypt data.tar -R recipient.txt
@@ -59,6 +59,13 @@ pub(crate) enum Command {
     /// Rerun four published experiments here, and write a report
     #[command(subcommand)]
     Lab(Lab),
+    /// Print a script that completes these commands in a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Print the man page
+    Man,
 }
 
 #[derive(Args)]

@@ -78,12 +78,17 @@ pub(crate) struct Sealing {
     /// The format [default: shoal, or age for armor or an OUT that ends in .age]
     #[arg(long, value_parser = values::format(), ignore_case = true)]
     pub(crate) format: Option<Format>,
-    /// The suite of a .shoal file: aes-256-gcm (the default), twofish, blowfish, 3des, des or rc4.
-    /// For openssl and raw, a cipher and mode such as bf-cbc
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", help = format!(
+        "The suite of a .shoal file: {} [default: {}]. For openssl and raw, a cipher and mode such \
+         as bf-cbc",
+        values::suite_names(|_| true),
+        Suite::default(),
+    ))]
     pub(crate) cipher: Option<String>,
-    /// Allow writing des and rc4, which do not keep data secret
-    #[arg(long)]
+    #[arg(long, help = format!(
+        "Allow writing a suite that does not keep data secret: {}",
+        values::suite_names(Suite::is_broken),
+    ))]
     pub(crate) allow_broken: bool,
     /// Write an age file as text, or openssl and raw in base64
     #[arg(short, long)]
@@ -95,9 +100,8 @@ impl Sealing {
     pub(crate) fn suite(&self) -> Result<Option<Suite>, Failure> {
         let name = self.cipher.as_deref().filter(|_| !self.format.is_some_and(Format::is_legacy));
         let Some(name) = name else { return Ok(None) };
-        Suite::from_name(&name.to_ascii_lowercase()).map(Some).ok_or_else(|| {
-            let suites = Suite::ALL.iter().map(|suite| suite.name()).collect::<Vec<_>>().join(", ");
-            let failure = Failure::usage(format_args!("--cipher is one of {suites}, not {name:?}"));
+        values::parse_suite(name).map(Some).map_err(|choices| {
+            let failure = Failure::usage(format_args!("--cipher {choices}"));
             match name.parse::<Cipher>() {
                 Ok(_) => failure.hint("that cipher goes with --format openssl or --format raw"),
                 Err(_) => failure,

@@ -2,11 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::{Value, json};
-use shoal::Inspection;
-
 use crate::args::Inspect;
 use crate::ends::open_input;
+use crate::json::inspection;
 use crate::messages::{Failure, print};
 use crate::values::is_stdin;
 
@@ -30,20 +28,6 @@ pub(crate) fn run(args: &Inspect) -> Result<(), Failure> {
     rows.push(("file", format!("{} bytes", file.file_bytes)));
     rows.push(("opens with", file.opens_with.into()));
     rows.iter().try_for_each(|(label, value)| print(format_args!("{label:<12}{value}")))
-}
-
-/// What `--json` prints.
-pub fn inspection(file: &Inspection) -> Value {
-    json!({
-        "format": file.format,
-        "armored": file.is_armored,
-        "cipher": file.cipher,
-        "recipients": file.recipients,
-        "header_bytes": file.header_bytes,
-        "bytes": file.plain_bytes,
-        "file_bytes": file.file_bytes,
-        "opens_with": file.opens_with,
-    })
 }
 
 /// Such as `2 X25519, 1 ssh-rsa`. The format lets a kind be only visible ASCII.

@@ -12,11 +12,13 @@ mod ends;
 mod flags;
 mod grid;
 mod inspect;
+mod json;
 mod keygen;
 mod keys;
 mod lab;
 mod launcher;
 mod legacy;
+mod manual;
 mod messages;
 mod package;
 mod placement;
@@ -29,19 +31,16 @@ mod values;
 mod verify;
 
 use std::ffi::OsString;
-use std::time::Duration;
 
 use args::{Command, Rewrite};
 pub use ends::open_input;
-pub use inspect::inspection;
+pub use json::{figures, inspection};
 pub use launcher::launched_ranks;
 use messages::Failure;
 pub use messages::as_text;
 pub use package::{Cluster, Package, Role};
 use placement::Process;
-use serde_json::{Value, json};
-use shoal::Report;
-pub use values::parse_size;
+pub use values::{parse_range, parse_size, parse_suite};
 
 /// Runs the command line `args`, which starts with the program's name. Returns the exit code.
 ///
@@ -61,6 +60,8 @@ fn run(command: Command, package: Option<&dyn Package>) -> Result<(), Failure> {
         Command::Grid(args) => package::run(package, "grid", args),
         Command::Console(args) => package::run(package, "console", args),
         Command::Lab(args) => package::run(package, "lab", args),
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Man => manual::man_page(),
         command => run_in_rust(command, package),
     }
 }
@@ -88,37 +89,7 @@ fn run_in_rust(command: Command, package: Option<&dyn Package>) -> Result<(), Fa
         }
         Command::Inspect(args) => inspect::run(&args),
         Command::Bench(args) => bench::run(args),
-        Command::Grid(_) | Command::Console(_) | Command::Lab(_) => {
-            unreachable!("the package runs these")
-        }
+        _ => unreachable!("the others need no process of Shoal's"),
     };
     result.inspect_err(|_| process.prepare_to_fail())
-}
-
-/// What `--json` prints for a job.
-pub fn figures(report: &Report, total_time: Duration) -> Value {
-    let mut figures = json!({
-        "format": report.format,
-        "cipher": report.cipher,
-        "kernel": report.kernel,
-        "bytes": report.bytes,
-        "authenticated": report.authenticated,
-        "seconds": report.data_time.as_secs_f64(),
-        "total_seconds": total_time.as_secs_f64(),
-        "workers": report.workers,
-        "units": report.units,
-    });
-    if let Some(files) = report.files {
-        figures["files"] = files.into();
-    }
-    if let Some(loss) = &report.loss {
-        let ranges = loss.ranges.iter().map(|lost| json!([lost.start, lost.end - lost.start]));
-        figures["lost"] = ranges.collect();
-        figures["end_lost"] = loss.is_end_lost.into();
-    }
-    if let Some(found) = &report.matched {
-        figures["settings"] = found.flags.as_str().into();
-        figures["evidence"] = found.evidence.as_str().into();
-    }
-    figures
 }

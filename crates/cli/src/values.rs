@@ -11,7 +11,18 @@ type Parsed<T> = Result<T, Box<dyn Error + Send + Sync>>;
 
 pub(crate) fn suite() -> impl TypedValueParser<Value = Suite> {
     PossibleValuesParser::new(Suite::ALL.iter().map(|suite| suite.name()))
-        .try_map(|name| Suite::from_name(&name.to_ascii_lowercase()).ok_or("not a suite"))
+        .try_map(|name| parse_suite(&name))
+}
+
+/// The suite with this name in either case, or the end of a sentence that starts with its flag.
+pub fn parse_suite(name: &str) -> Result<Suite, String> {
+    let unknown = || format!("is one of {}, not {name:?}", suite_names(|_| true));
+    Suite::from_name(&name.to_ascii_lowercase()).ok_or_else(unknown)
+}
+
+pub(crate) fn suite_names(is_wanted: fn(Suite) -> bool) -> String {
+    let wanted = Suite::ALL.iter().filter(|&&suite| is_wanted(suite));
+    wanted.map(|suite| suite.name()).collect::<Vec<_>>().join(", ")
 }
 
 pub(crate) fn format() -> impl TypedValueParser<Value = Format> {
@@ -19,7 +30,8 @@ pub(crate) fn format() -> impl TypedValueParser<Value = Format> {
         .try_map(|name| Format::from_name(&name.to_ascii_lowercase()).ok_or("not a format"))
 }
 
-pub(crate) fn parse_range(text: &str) -> Result<Range<u64>, &'static str> {
+/// A range such as `1GiB:4096`, or `1GiB:` for all the rest.
+pub fn parse_range(text: &str) -> Result<Range<u64>, &'static str> {
     let range = text.split_once(':').and_then(|(start, len)| {
         let len = if len.trim().is_empty() { u64::MAX } else { bytes(len)? };
         bytes(start).map(|start| start..start.saturating_add(len))

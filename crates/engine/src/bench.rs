@@ -4,8 +4,8 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use shoal_ciphers::Kernel;
-use shoal_formats::Direction;
 use shoal_formats::shoal::{PayloadKey, Suite, bare_cipher};
+use shoal_formats::{Direction, Key};
 
 use crate::Result;
 use crate::error::bad_kernel;
@@ -40,7 +40,7 @@ pub fn measure_speed(suite: Suite) -> Result<Vec<Speed>> {
 }
 
 fn measure_kernel(key: &PayloadKey, cap: Kernel) -> Speed {
-    let geometry = key.geometry();
+    let geometry = key.geometry(Direction::Encrypt);
     let mut codec = key.codec(Direction::Encrypt, cap);
     let mut bare = bare_cipher(key.suite(), cap);
     let step_len = geometry.step_len;

@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
+use crate::lock::lock;
 use crate::{Error, Result};
 
 /// A flag that stops the jobs that were given it. Clones share the flag.
@@ -51,6 +52,6 @@ impl Cancel {
 
     /// The files that `cancel` removes. It cannot return while this guard is held.
     pub(crate) fn temp_files(&self) -> MutexGuard<'_, Vec<PathBuf>> {
-        self.temp_files.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.temp_files)
     }
 }

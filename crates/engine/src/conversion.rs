@@ -20,7 +20,7 @@ impl Conversion {
     }
 
     pub(crate) fn is_authenticated(&self) -> bool {
-        self.opening.iter().chain(&self.sealing).all(Payload::is_authenticated)
+        self.opening.iter().chain(&self.sealing).all(|key| !key.format().is_legacy())
     }
 
     pub(crate) fn is_copy(&self) -> bool {

@@ -8,9 +8,9 @@ use shoal_formats::legacy::Fault;
 use shoal_formats::{BadChunk, Codec, Direction, Payload};
 
 use crate::conversion::Conversion;
-use crate::error::Name;
 use crate::io::{Buffer, InputFile, OutputFile};
 use crate::layout::{Layout, Run};
+use crate::name::Name;
 use crate::salvage::Losses;
 use crate::{ErrorKind, Result};
 
@@ -180,7 +180,7 @@ mod tests {
 
     #[test]
     fn no_chunk_is_sealed_past_the_formats_limit() {
-        let sealing = Some(Payload::Shoal(PayloadKey::random(Suite::default())));
+        let sealing = Some(Payload::from(PayloadKey::random(Suite::default())));
         let keys = Conversion { opening: None, sealing };
         let layout = Layout::new(&keys, 0, 0);
         let mut converter = Converter::new(&keys, layout, Kernel::best(), Name::new("in"));

@@ -8,9 +8,10 @@ use shoal_formats::{Identities, Identity, KeyKind, Payload, Recipients, envelope
 use zeroize::Zeroizing;
 
 use crate::conversion::Conversion;
-use crate::error::{Name, bad_key};
+use crate::error::bad_key;
 use crate::io::Stamp;
 use crate::layout::{Layout, Window};
+use crate::name::Name;
 use crate::{Error, ErrorKind, Result, UnitSize};
 
 /// A description is read only by the version that wrote it, so its layout is free to change.
@@ -90,7 +91,7 @@ impl Description {
             put_text(&mut public, files.output_name.as_str().as_bytes());
         }
         let [opening, sealing] = [&self.conversion.opening, &self.conversion.sealing]
-            .map(|key| key.as_ref().map(Payload::to_bytes).unwrap_or_default());
+            .map(|key| key.as_ref().map(Payload::export).unwrap_or_default());
         put_numbers(&mut public, [opening.len() as u64]);
         Zeroizing::new([&public[..], &opening, &sealing].concat())
     }
@@ -103,7 +104,7 @@ impl Description {
         let files = if is_shared == 1 { Some(SharedFiles::from_bytes(rest)?) } else { None };
         let key = |bytes: &[u8]| match bytes {
             [] => Some(None),
-            _ => Payload::from_bytes(bytes).map(Some),
+            _ => Payload::import(bytes).map(Some),
         };
         let conversion = Conversion { opening: key(take_text(rest)?)?, sealing: key(rest)? };
         let layout = Layout::new(&conversion, input_start, output_start);
@@ -168,7 +169,7 @@ mod tests {
     use super::*;
 
     fn description() -> Description {
-        let opening = Some(Payload::Shoal(PayloadKey::random(Suite::default())));
+        let opening = Some(PayloadKey::random(Suite::default()).into());
         let conversion = Conversion { opening, sealing: None };
         let files = Some(SharedFiles {
             input_path: "/data/in".into(),
@@ -192,7 +193,7 @@ mod tests {
     fn only_its_worker_can_read_a_description() {
         let (description, worker) = (description(), WorkerKey::generate());
         let sealed = description.seal(&worker.recipient()).unwrap();
-        let file_key = &description.conversion.opening.as_ref().unwrap().to_bytes()[1..33];
+        let file_key = &description.conversion.opening.as_ref().unwrap().to_bytes()[..32];
         assert!(!sealed.windows(32).any(|window| window == file_key));
         assert_eq!(Description::open(&sealed, &worker).unwrap().to_bytes(), description.to_bytes());
         assert!(Description::open(&sealed, &WorkerKey::generate()).is_err());

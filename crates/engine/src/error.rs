@@ -1,11 +1,9 @@
 //! One error type: a kind for programs, and one line for people.
 
-use std::path::Path;
-use std::sync::Arc;
 use std::{fmt, io};
 
 use shoal_ciphers::UnknownKernel;
-use shoal_formats::{HeaderError, KeyError};
+use shoal_formats::KeyError;
 
 /// The result of anything in this crate that can fail.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -69,7 +67,7 @@ impl Error {
     /// The same for something that the system refused elsewhere, with this error number.
     pub fn from_os_error(number: i32, message: impl Into<String>) -> Error {
         let kind = ErrorKind::Io(io::Error::from_raw_os_error(number).kind());
-        Error { os_error: Some(number), ..Error::new(kind, message) }
+        Error::new(kind, message).with_os_error(Some(number))
     }
 
     /// The kind of failure.
@@ -85,6 +83,10 @@ impl Error {
     /// The settings that came closest in a search, each with what speaks for it.
     pub fn candidates(&self) -> &[String] {
         &self.candidates
+    }
+
+    pub(crate) fn with_os_error(self, os_error: Option<i32>) -> Error {
+        Error { os_error, ..self }
     }
 
     pub(crate) fn with_candidates(self, candidates: Vec<String>) -> Error {
@@ -137,75 +139,4 @@ pub(crate) fn no_such_unit(unit: u64) -> Error {
 
 pub(crate) fn bad_kernel(error: UnknownKernel) -> Error {
     Error::new(ErrorKind::InvalidSetting, error.to_string())
-}
-
-/// What a file or stream is called in messages.
-#[derive(Clone, Debug)]
-pub(crate) struct Name(Arc<str>);
-
-impl Name {
-    pub(crate) fn new(name: &str) -> Name {
-        Name(name.into())
-    }
-
-    /// The path as it is, or quoted and escaped if it could break a line or steer a terminal.
-    pub(crate) fn of_path(path: &Path) -> Name {
-        let quoted = format!("{path:?}");
-        let is_plain = |text: &&str| !text.is_empty() && text.len() + 2 == quoted.len();
-        Name(path.to_str().filter(is_plain).unwrap_or(&quoted).into())
-    }
-
-    pub(crate) fn as_str(&self) -> &str {
-        &self.0
-    }
-
-    pub(crate) fn error(&self, kind: ErrorKind, cause: impl fmt::Display) -> Error {
-        Error::new(kind, format!("{}: {cause}", self.0))
-    }
-
-    /// The failure of an `action`, such as "read".
-    pub(crate) fn cannot(&self, action: &str, error: impl Into<io::Error>) -> Error {
-        let error = error.into();
-        let text = error.to_string();
-        let cause = match error.kind() {
-            io::ErrorKind::BrokenPipe => "the pipe was closed by its reader",
-            _ => text.split(" (os error").next().unwrap_or_default(),
-        };
-        let cause = format_args!("cannot {action}: {cause}");
-        Error { os_error: error.raw_os_error(), ..self.error(ErrorKind::Io(error.kind()), cause) }
-    }
-
-    pub(crate) fn changed(&self) -> Error {
-        self.error(ErrorKind::InputChanged, "changed while it was being read")
-    }
-
-    pub(crate) fn bad_header(&self, error: HeaderError) -> Error {
-        let kind = match error {
-            HeaderError::Damaged { offset, .. } => ErrorKind::Damaged { offset },
-            HeaderError::NoMatchingKey | HeaderError::WrongPassphrase => ErrorKind::NoMatchingKey,
-            HeaderError::NeedsPassphrase => ErrorKind::NeedsPassphrase,
-            HeaderError::NeedsIdentity => ErrorKind::NeedsIdentity,
-            HeaderError::Plugin(_) => ErrorKind::BadKey,
-            _ => ErrorKind::Unsupported,
-        };
-        self.error(kind, error)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::ffi::OsStr;
-    use std::os::unix::ffi::OsStrExt;
-
-    use super::*;
-
-    #[test]
-    fn a_name_stays_on_one_line_and_cannot_steer_a_terminal() {
-        let shown = |bytes: &[u8]| Name::of_path(OsStr::from_bytes(bytes).as_ref()).0.to_string();
-        assert_eq!(shown("Zoë's 写真 1.tar".as_bytes()), "Zoë's 写真 1.tar");
-        assert_eq!(shown(b"a\nb\x1b[2J"), r#""a\nb\u{1b}[2J""#);
-        assert_eq!(shown("a\u{202e}b".as_bytes()), r#""a\u{202e}b""#);
-        assert_eq!(shown(b"\xff"), r#""\xFF""#);
-        assert_eq!(shown(b""), r#""""#);
-    }
 }

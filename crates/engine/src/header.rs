@@ -1,6 +1,6 @@
 //! Reads the header of an encrypted input, whichever authenticated format it has.
 
-use shoal_formats::{DETECT_LEN, Detected, HeaderError, Payload, age_v1, armor, detect, shoal};
+use shoal_formats::{DETECT_LEN, Detected, HeaderError, Payload, Scheme, armor, detect};
 
 use crate::io::Source;
 use crate::{Cancel, Format, Identities, Result};
@@ -8,6 +8,7 @@ use crate::{Cancel, Format, Identities, Result};
 /// A header that has been read, and nothing of which has been checked.
 pub(crate) struct Header<'a> {
     pub(crate) format: Format,
+    pub(crate) scheme: &'static Scheme,
     pub(crate) is_armored: bool,
     pub(crate) bytes: Vec<u8>,
     source: Source<'a>,
@@ -23,13 +24,12 @@ impl<'a> Header<'a> {
         let start = source.peek(DETECT_LEN, cancel)?;
         let refuse = |error| Err(source.name().bad_header(error));
         match detect(&start) {
-            Some(Detected::Shoal) => Header::read_as(Format::Shoal, source, start, cancel),
-            Some(Detected::Age) => Header::read_as(Format::Age, source, start, cancel),
+            Some(Detected::Binary(format)) => Header::read_as(format, source, start, cancel),
             Some(Detected::ArmoredAge) => {
                 let source =
                     source.decoded(wants_part, cancel, |text| Box::new(armor::decode_age(text)));
                 let start = source.peek(DETECT_LEN, cancel)?;
-                if detect(&start) != Some(Detected::Age) {
+                if detect(&start) != Some(Detected::Binary(Format::Age)) {
                     let what = "the armor does not hold an age file";
                     return Err(source.name().bad_header(HeaderError::Damaged { offset: 0, what }));
                 }
@@ -48,13 +48,13 @@ impl<'a> Header<'a> {
         mut bytes: Vec<u8>,
         cancel: &Cancel,
     ) -> Result<Header<'a>> {
-        let header_len = if format == Format::Age { age_v1::header_len } else { shoal::header_len };
+        let scheme = Scheme::of(format).expect("only an authenticated format is detected");
         let bad_header = |error| source.name().bad_header(error);
         loop {
-            let (len, known) = (header_len(&bytes).map_err(bad_header)?, bytes.len());
+            let (len, known) = ((scheme.header_len)(&bytes).map_err(bad_header)?, bytes.len());
             if len <= known {
                 bytes.truncate(len);
-                return Ok(Header { format, is_armored: false, bytes, source });
+                return Ok(Header { format, scheme, is_armored: false, bytes, source });
             }
             bytes = source.peek(len, cancel)?;
             if bytes.len() == known {
@@ -69,10 +69,7 @@ impl<'a> Header<'a> {
 
     /// Checks the header, and recovers the key of the data.
     pub(crate) fn open(&self, identities: &Identities) -> Result<Payload> {
-        let payload = match self.format {
-            Format::Age => age_v1::open_header(&self.bytes, &identities.0).map(Payload::Age),
-            _ => shoal::open_header(&self.bytes, &identities.0).map(Payload::Shoal),
-        };
+        let payload = (self.scheme.open_header)(&self.bytes, &identities.0);
         payload.map_err(|error| self.source.name().bad_header(error))
     }
 

@@ -1,9 +1,9 @@
 //! What can be said of an encrypted file without a key.
 
-use shoal_formats::{DETECT_LEN, Detected, age_v1, detect, envelope, shoal};
+use shoal_formats::{DETECT_LEN, Detected, Outline, detect, envelope};
 
 use crate::header::Header;
-use crate::{Cancel, Format, Input, Result};
+use crate::{Cancel, Input, Result};
 
 /// What a file says about itself. None of it has been authenticated.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,13 +46,8 @@ pub fn inspect(input: Input<'_>) -> Result<Inspection> {
     let name = source.name().clone();
     let bad_header = |error| name.bad_header(error);
     let header = Header::read(source, false, &cancel)?;
-    let (cipher, geometry, envelope) = match header.format {
-        Format::Age => (age_v1::CIPHER_NAME, age_v1::GEOMETRY, 0..header.bytes.len()),
-        _ => {
-            let (suite, envelope) = shoal::outline(&header.bytes).map_err(bad_header)?;
-            (suite.name(), shoal::GEOMETRY, envelope)
-        }
-    };
+    let Outline { cipher, geometry, envelope } =
+        (header.scheme.outline)(&header.bytes).map_err(bad_header)?;
     let recipients = envelope::recipient_kinds(&header.bytes[envelope.clone()], envelope.start);
     let recipients = recipients.map_err(bad_header)?;
     let (format, is_armored, header_len) = (header.format, header.is_armored, header.len());

@@ -7,8 +7,9 @@ use std::sync::Arc;
 use shoal_formats::{self as formats, KeyError, KeyKind, Prompter, legacy};
 use zeroize::Zeroizing;
 
-use crate::error::{Name, bad_key};
+use crate::error::bad_key;
 use crate::io::{Content, StagedFile, Staging};
+use crate::name::Name;
 use crate::{Cancel, Error, ErrorKind, Output, Result};
 
 /// Room for the most post-quantum keys that a set may have, with comments, in UTF-16.
@@ -56,11 +57,13 @@ impl Recipients {
 
     /// Adds one recipient: `age1...`, also of a plugin, or an SSH public key.
     pub fn add(&mut self, recipient: &str) -> Result<()> {
+        check_not_legacy(&self.1)?;
         self.0.add(recipient).map_err(bad_key)
     }
 
     /// Adds every recipient in a file that has one on each line, and perhaps `#` comments.
     pub fn add_file(&mut self, path: impl AsRef<Path>) -> Result<()> {
+        check_not_legacy(&self.1)?;
         parse_key_file(path.as_ref(), |file, name| self.0.add_file(file, name))
     }
 }
@@ -88,6 +91,7 @@ impl Identities {
 
     /// Adds every key in an age identity file, or an SSH private key. Either may be encrypted.
     pub fn add_file(&mut self, path: impl AsRef<Path>) -> Result<()> {
+        check_not_legacy(&self.1)?;
         parse_key_file(path.as_ref(), |file, name| self.0.add_file(file, name))
     }
 
@@ -95,6 +99,11 @@ impl Identities {
     pub fn recipients(&self) -> Vec<String> {
         self.0.recipients()
     }
+}
+
+fn check_not_legacy(recipe: &Option<legacy::Recipe>) -> Result<()> {
+    let refusal = || Error::new(ErrorKind::InvalidSetting, "a legacy format has no age keys");
+    if recipe.is_some() { Err(refusal()) } else { Ok(()) }
 }
 
 /// Writes a new age identity file, with mode 0600, and returns its recipient.

@@ -211,11 +211,13 @@ impl Layout {
 
 #[cfg(test)]
 mod tests {
-    use shoal_formats::{age_v1, shoal};
+    use shoal_formats::{Direction, Format, Scheme};
 
     use super::*;
 
-    const GEOMETRIES: [Geometry; 3] = [Geometry::PLAIN, shoal::GEOMETRY, age_v1::GEOMETRY];
+    fn geometry(format: Format) -> Geometry {
+        (Scheme::of(format).unwrap().new_payload)(Default::default()).geometry(Direction::Encrypt)
+    }
 
     fn assert_steps_tile(layout: Layout, file_len: u64) {
         let span = layout.span(file_len);
@@ -233,7 +235,8 @@ mod tests {
 
     #[test]
     fn steps_cover_both_files_once_and_only_one_is_last() {
-        let pairs = GEOMETRIES.into_iter().flat_map(|from| GEOMETRIES.map(|to| (from, to)));
+        let all = [Geometry::PLAIN, geometry(Format::Shoal), geometry(Format::Age)];
+        let pairs = all.into_iter().flat_map(|from| all.map(|to| (from, to)));
         for (from, to) in pairs {
             for unit_len in [64 << 10, 320 << 10, 4 << 20, UnitSize::MAX.0] {
                 let layout = Layout { from, to, unit_len, ..Layout::new(&<_>::default(), 0, 0) };
@@ -249,7 +252,7 @@ mod tests {
     #[test]
     fn a_window_takes_only_its_chunks_and_the_last_if_it_reaches_the_end() {
         let span = |start, end| {
-            let (from, window) = (shoal::GEOMETRY, Window { start, end });
+            let (from, window) = (geometry(Format::Shoal), Window { start, end });
             let layout = Layout { from, window, ..Layout::new(&<_>::default(), 0, 0) };
             let Run { start, input_len, is_last } = layout.span(3 * 16_400 + 16);
             (start, input_len, is_last)

@@ -58,6 +58,7 @@ impl Secret {
 }
 
 /// Reads hexadecimal, with any white space or colons and perhaps `0x`. An error calls it `what`.
+#[doc(hidden)]
 pub fn parse_hex(what: &'static str, text: &str) -> Result<zeroize::Zeroizing<Vec<u8>>> {
     Ok(format::parse_hex(what, text)?)
 }
@@ -83,9 +84,9 @@ impl Recipients {
 }
 
 fn recipe(format: Format, settings: Settings, secret: Secret) -> Result<Recipe> {
-    let Some(format) = format::Format::from_name(format.name()) else {
+    if !format.is_legacy() {
         let message = format!("the {} format has no legacy settings", format.name());
         return Err(Error::new(ErrorKind::InvalidSetting, message));
-    };
+    }
     Ok(Recipe::new(format, settings, secret.0)?)
 }

@@ -42,14 +42,18 @@ mod job;
 mod keys;
 mod layout;
 pub mod legacy;
+mod lock;
+mod name;
 mod plan;
 mod progress;
 mod reader;
 mod salvage;
+mod tally;
 mod threads;
 mod tree;
 mod worker;
 
+#[doc(hidden)]
 pub use bench::{Speed, measure_speed};
 pub use cancel::Cancel;
 pub use converter::WorkTimes;
@@ -57,7 +61,7 @@ pub use description::WorkerKey;
 pub use error::{Error, ErrorKind, Result};
 pub use inspect::{Inspection, inspect};
 pub use io::{Input, Output};
-pub use job::{Format, Job, Report};
+pub use job::{Job, Report};
 pub use keys::{Identities, Passphrase, Recipients, generate_identity};
 pub use layout::UnitSize;
 pub use plan::{Executor, Plan};
@@ -67,6 +71,6 @@ pub use salvage::Loss;
 #[doc(hidden)]
 pub use shoal_formats::holds_secret_key;
 pub use shoal_formats::shoal::Suite;
-pub use shoal_formats::{KeyKind, Prompter};
+pub use shoal_formats::{Format, KeyKind, Prompter};
 pub use threads::Threads;
 pub use worker::Worker;

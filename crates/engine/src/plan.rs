@@ -1,7 +1,7 @@
 //! A planned job, as an executor sees it.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use shoal_ciphers::Kernel;
 use zeroize::Zeroizing;
@@ -9,11 +9,13 @@ use zeroize::Zeroizing;
 use crate::conversion::Conversion;
 use crate::converter::Converter;
 use crate::description::{Description, SharedFiles};
-use crate::error::{Name, misuse, no_such_unit};
+use crate::error::{misuse, no_such_unit};
 use crate::io::{InputFile, Sink, Source};
 use crate::layout::{Layout, Run};
-use crate::progress::Tally;
+use crate::lock::lock;
+use crate::name::Name;
 use crate::salvage::Losses;
+use crate::tally::Tally;
 use crate::{Cancel, Error, ErrorKind, Event, Result, Threads};
 
 /// Decides where the units of a job run. [`Threads`](crate::Threads) runs them in this process.
@@ -116,7 +118,7 @@ impl Plan<'_> {
         input.read_at(&mut data, offset)?;
         if self.conversion.sealing.is_some() {
             let hash = blake3::hash(&data);
-            let mut shipped = self.shipped.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut shipped = lock(&self.shipped);
             if self.tally().has_finished(unit) {
                 return Err(misuse(format_args!("unit {unit} has finished")));
             } else if *shipped.entry(unit).or_insert(hash) != hash {
@@ -178,7 +180,7 @@ impl Plan<'_> {
     pub fn unit_finished(&self, unit: u64, worker: usize) {
         if let Some(run) = self.unit(unit) {
             self.run_finished(unit, run, worker, self.layout.plain_len(run));
-            self.shipped.lock().unwrap_or_else(PoisonError::into_inner).remove(&unit);
+            lock(&self.shipped).remove(&unit);
         }
     }
 
@@ -208,6 +210,6 @@ impl Plan<'_> {
     }
 
     pub(crate) fn tally(&self) -> MutexGuard<'_, Tally> {
-        self.tally.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.tally)
     }
 }

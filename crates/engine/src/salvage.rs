@@ -2,11 +2,12 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use shoal_formats::{BadChunk, Codec};
 
 use crate::layout::{Layout, Run};
+use crate::lock::lock;
 
 /// What could not be read of a file. It displays as one line.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -20,6 +21,7 @@ pub struct Loss {
 
 impl Loss {
     /// Each range as `START:LENGTH`.
+    #[doc(hidden)]
     pub fn listed(&self) -> impl Iterator<Item = String> {
         self.ranges.iter().map(|range| format!("{}:{}", range.start, range.end - range.start))
     }
@@ -76,7 +78,7 @@ impl Losses {
     }
 
     fn record(&self, range: Range<u64>, is_end: bool) {
-        let mut loss = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut loss = lock(&self.0);
         let loss = loss.get_or_insert_default();
         loss.is_end_lost |= is_end;
         // Threads record in turns, so the neighbour is among the latest.
@@ -88,7 +90,7 @@ impl Losses {
     }
 
     pub(crate) fn total(&self) -> Option<Loss> {
-        let mut loss = self.0.lock().unwrap_or_else(PoisonError::into_inner).take()?;
+        let mut loss = lock(&self.0).take()?;
         loss.ranges.sort_by_key(|range| range.start);
         loss.ranges.dedup_by(|next, known| {
             let is_joined = known.end == next.start;

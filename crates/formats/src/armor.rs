@@ -6,6 +6,8 @@ use age::armor::{ArmoredReadError, ArmoredReader};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
+use crate::encoding::Encoding;
+
 pub(crate) const AGE_BEGIN: &str = "-----BEGIN AGE ENCRYPTED FILE-----";
 const AGE_END: &str = "-----END AGE ENCRYPTED FILE-----";
 
@@ -120,12 +122,6 @@ struct Narrowed<R> {
     column: Option<usize>,
 }
 
-#[derive(Clone, Copy)]
-enum Encoding {
-    Bytes,
-    Utf16(fn([u8; 2]) -> u16),
-}
-
 const MAX_LINE_LEN: usize = 1024;
 const NOT_ASCII: u8 = b'?';
 
@@ -139,23 +135,20 @@ impl<R: Read> Narrowed<R> {
     }
 
     fn read_mark(&mut self) -> io::Result<Encoding> {
-        let (mark_len, encoding) = match self.text.fill_buf()?.first() {
-            Some(0xef) => (3, Encoding::Bytes),
-            Some(0xff) => (2, Encoding::Utf16(u16::from_le_bytes)),
-            Some(0xfe) => (2, Encoding::Utf16(u16::from_be_bytes)),
-            _ => (0, Encoding::Bytes),
-        };
-        self.text.read_exact(&mut [0; 3][..mark_len])?;
+        let first = self.text.fill_buf()?.first();
+        let marked = Encoding::MARKS.into_iter().find(|(mark, _)| mark.first() == first);
+        let (mark, encoding) = marked.unwrap_or((&[], Encoding::Utf8));
+        self.text.read_exact(&mut [0; 3][..mark.len()])?;
         Ok(*self.encoding.insert(encoding))
     }
 
     fn character(&mut self, encoding: Encoding) -> io::Result<Option<u8>> {
         let Some(first) = self.byte()? else { return Ok(None) };
-        let code = match encoding {
-            Encoding::Bytes => first.into(),
-            Encoding::Utf16(join) => self.byte()?.map_or(u16::MAX, |second| join([first, second])),
+        let character = match encoding {
+            Encoding::Utf8 => Some(first),
+            _ => self.byte()?.map(|second| encoding.ascii(&[first, second])),
         };
-        Ok(Some(u8::try_from(code).ok().filter(u8::is_ascii).unwrap_or(NOT_ASCII)))
+        Ok(Some(character.filter(u8::is_ascii).unwrap_or(NOT_ASCII)))
     }
 }
 

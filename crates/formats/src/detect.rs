@@ -1,6 +1,6 @@
 //! Tells formats apart by their first bytes.
 
-use crate::{age_v1, armor, shoal};
+use crate::{Format, Scheme, armor};
 
 /// How much of a file [`detect`] wants to see.
 pub const DETECT_LEN: usize = 4096;
@@ -8,10 +8,8 @@ pub const DETECT_LEN: usize = 4096;
 /// What a file looks like. Nothing has been authenticated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Detected {
-    /// A `.shoal` file, or the start of one.
-    Shoal,
-    /// A binary age file, or the start of one.
-    Age,
+    /// A file in an authenticated format, or the start of one.
+    Binary(Format),
     /// An age file in ASCII armor.
     ArmoredAge,
     /// Another tool's file, which is never opened unasked.
@@ -42,12 +40,12 @@ const fn foreign(name: &'static str, tool: &'static str, opener: &'static str) -
 /// The format of a file, from its first [`DETECT_LEN`] bytes or all that it has.
 pub fn detect(start: &[u8]) -> Option<Detected> {
     let begins = |magic: &str| start.iter().zip(magic.bytes()).all(|(&ours, its)| ours == its);
-    let text = armor::leading_text(start);
+    let is_it = |format: &&Format| Scheme::of(**format).is_some_and(|scheme| begins(scheme.magic));
+    let (binary, text) = (Format::ALL.iter().find(is_it), armor::leading_text(start));
     let armored = |format| Some(Detected::Foreign(Foreign { is_armored: true, ..format }));
     match start {
         [] => None,
-        _ if begins(shoal::MAGIC) => Some(Detected::Shoal),
-        _ if begins(age_v1::MAGIC) => Some(Detected::Age),
+        _ if binary.is_some() => binary.copied().map(Detected::Binary),
         _ if text.starts_with(armor::AGE_BEGIN.as_bytes()) => Some(Detected::ArmoredAge),
         _ if text.starts_with(b"U2FsdGVkX1") => armored(OPENSSL),
         _ if text.starts_with(b"-----BEGIN PGP MESSAGE-----") => armored(OPENPGP),
@@ -86,8 +84,7 @@ mod tests {
 
     fn name(start: &[u8]) -> Option<&'static str> {
         detect(start).map(|detected| match detected {
-            Detected::Shoal => "shoal",
-            Detected::Age => "age",
+            Detected::Binary(format) => format.name(),
             Detected::ArmoredAge => "armor",
             Detected::Foreign(format) => format.name,
         })

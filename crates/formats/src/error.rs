@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use crate::Foreign;
-use crate::keys::{MAX_KEYS, MAX_WORK_FACTOR};
+use crate::keys::{MAX_BCRYPT_ROUNDS, MAX_KEYS, MAX_STANZAS, MAX_WORK_FACTOR};
 
 /// Why a header cannot be opened.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -23,6 +23,8 @@ pub enum HeaderError {
     UnknownFlags(u8),
     #[error("asks for scrypt work factor {0}, above the limit of {MAX_WORK_FACTOR}")]
     ExcessiveWork(u8),
+    #[error("has more than {MAX_STANZAS} wrapped keys in its header, which is the limit")]
+    TooManyStanzas,
     #[error(transparent)]
     NoMemory(#[from] NoMemory),
     #[error("damaged or truncated at byte {offset}: {what}")]
@@ -88,6 +90,8 @@ pub enum KeyError {
     NotSshKey,
     #[error("the SSH key {0}")]
     UnsupportedSsh(&'static str),
+    #[error("the SSH key asks for {0} rounds of bcrypt, above the limit of {MAX_BCRYPT_ROUNDS}")]
+    ExcessiveRounds(u32),
     #[error("the key needs the program age-plugin-{0}, which is not on the PATH")]
     MissingPlugin(String),
     #[error("an age file that is encrypted to recipients, where a key file is expected")]

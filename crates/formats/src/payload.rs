@@ -1,89 +1,67 @@
 //! The key of one file's data, whatever its format.
 
+use std::fmt::Debug;
+use std::ops::Deref;
+use std::panic::RefUnwindSafe;
+use std::sync::Arc;
+
 use shoal_ciphers::Kernel;
 use zeroize::Zeroizing;
 
-use crate::{Codec, Direction, Geometry, KeyError, Recipients, age_v1, legacy, shoal};
+use crate::{Codec, Direction, Format, Geometry, KeyError, Recipients, Scheme, legacy};
 
 /// All that is needed to convert the data of one file, and of no other. It is wiped on drop.
+pub trait Key: Debug + Send + Sync + RefUnwindSafe {
+    /// The format of the file.
+    fn format(&self) -> Format;
+
+    /// The name of the suite or cipher.
+    fn cipher_name(&self) -> &'static str;
+
+    /// The sizes of the payload, when it is converted in `direction`.
+    fn geometry(&self, direction: Direction) -> Geometry;
+
+    /// A codec for one thread, on the best kernel at or below `cap`.
+    fn codec(&self, direction: Direction, cap: Kernel) -> Box<dyn Codec>;
+
+    /// A header with which `recipients` can open the payload.
+    fn seal_header(&self, recipients: &Recipients) -> Result<Vec<u8>, KeyError>;
+
+    /// The secret bytes from which its format makes this key again.
+    fn to_bytes(&self) -> Zeroizing<Vec<u8>>;
+}
+
+/// The [`Key`] of any format.
 #[derive(Clone, Debug)]
-pub enum Payload {
-    /// Of a `.shoal` file.
-    Shoal(shoal::PayloadKey),
-    /// Of an age file.
-    Age(age_v1::PayloadKey),
-    /// Of an `openssl enc` file or of raw ciphertext.
-    Legacy(legacy::PayloadKey),
+pub struct Payload(Arc<dyn Key>);
+
+impl<K: Key + 'static> From<K> for Payload {
+    fn from(key: K) -> Payload {
+        Payload(Arc::new(key))
+    }
+}
+
+impl Deref for Payload {
+    type Target = dyn Key;
+
+    fn deref(&self) -> &Self::Target {
+        &*self.0
+    }
 }
 
 impl Payload {
-    /// The name of the format.
-    pub fn format_name(&self) -> &'static str {
-        match self {
-            Payload::Shoal(_) => "shoal",
-            Payload::Age(_) => "age",
-            Payload::Legacy(key) => key.format().name(),
-        }
+    /// The secret bytes from which [`import`](Self::import) makes this key again.
+    pub fn export(&self) -> Zeroizing<Vec<u8>> {
+        Zeroizing::new([self.format().name().as_bytes(), b" ", &self.to_bytes()].concat())
     }
 
-    /// The name of the suite or cipher.
-    pub fn cipher_name(&self) -> &'static str {
-        match self {
-            Payload::Shoal(key) => key.suite().name(),
-            Payload::Age(_) => age_v1::CIPHER_NAME,
-            Payload::Legacy(key) => key.cipher().name(),
-        }
-    }
-
-    /// Whether a change to the data is noticed.
-    pub fn is_authenticated(&self) -> bool {
-        !matches!(self, Payload::Legacy(_))
-    }
-
-    /// The sizes of this payload, when it is converted in `direction`.
-    pub fn geometry(&self, direction: Direction) -> Geometry {
-        match self {
-            Payload::Shoal(key) => key.geometry(),
-            Payload::Age(_) => age_v1::GEOMETRY,
-            Payload::Legacy(key) => key.geometry(direction),
-        }
-    }
-
-    /// A codec for one thread, on the best kernel at or below `cap`.
-    pub fn codec(&self, direction: Direction, cap: Kernel) -> Box<dyn Codec> {
-        match self {
-            Payload::Shoal(key) => key.codec(direction, cap),
-            Payload::Age(key) => key.codec(direction, cap),
-            Payload::Legacy(key) => key.codec(direction, cap),
-        }
-    }
-
-    /// A header with which `recipients` can open this payload.
-    pub fn seal_header(&self, recipients: &Recipients) -> Result<Vec<u8>, KeyError> {
-        match self {
-            Payload::Shoal(key) => shoal::seal_header(key, recipients),
-            Payload::Age(key) => age_v1::seal_header(key, recipients),
-            Payload::Legacy(_) => Err(KeyError::Wrap("this format has no recipients".into())),
-        }
-    }
-
-    /// The secret bytes from which [`from_bytes`](Self::from_bytes) makes this key again.
-    pub fn to_bytes(&self) -> Zeroizing<Vec<u8>> {
-        let (kind, key) = match self {
-            Payload::Shoal(key) => (b's', key.to_bytes()),
-            Payload::Age(key) => (b'a', key.to_bytes()),
-            Payload::Legacy(key) => (b'l', key.to_bytes()),
-        };
-        Zeroizing::new([&[kind], &key[..]].concat())
-    }
-
-    /// The inverse of [`to_bytes`](Self::to_bytes).
-    pub fn from_bytes(bytes: &[u8]) -> Option<Payload> {
-        match bytes.split_first()? {
-            (b's', key) => shoal::PayloadKey::from_bytes(key).map(Payload::Shoal),
-            (b'a', key) => age_v1::PayloadKey::from_bytes(key).map(Payload::Age),
-            (b'l', key) => legacy::PayloadKey::from_bytes(key).map(Payload::Legacy),
-            _ => None,
+    /// The inverse of [`export`](Self::export).
+    pub fn import(bytes: &[u8]) -> Option<Payload> {
+        let mut fields = bytes.splitn(2, |&byte| byte == b' ');
+        let format = Format::from_name(str::from_utf8(fields.next()?).ok()?)?;
+        match Scheme::of(format) {
+            Some(scheme) => (scheme.payload_from_bytes)(fields.next()?),
+            None => legacy::PayloadKey::from_bytes(format, fields.next()?).map(Payload::from),
         }
     }
 }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use aws_lc_rs::digest::{SHA256, digest};
 use shoal_ciphers::Kernel;
-use shoal_formats::shoal::{PayloadKey, Suite, header_len, open_header};
-use shoal_formats::{BadChunk, Direction, Identities};
+use shoal_formats::shoal::{PayloadKey, Suite};
+use shoal_formats::{BadChunk, Direction, Format, Identities, Key, Scheme};
 
 fn frozen(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/frozen").join(name)
@@ -18,13 +18,13 @@ fn pattern(len: usize) -> Vec<u8> {
 
 /// Converts a whole payload with one codec, in runs of `run_chunks` taken in the given order.
 fn convert(
-    key: &PayloadKey,
+    key: &dyn Key,
     direction: Direction,
     kernel: Kernel,
     input: &[u8],
     (run_chunks, order): (u64, fn(&mut [u64])),
 ) -> Result<Vec<u8>, BadChunk> {
-    let geometry = key.geometry();
+    let geometry = key.geometry(direction);
     let mut codec = key.codec(direction, kernel);
     let output_len = |len: usize, is_last| match direction {
         Direction::Encrypt => geometry.sealed_len(len as u64, is_last) as usize,
@@ -78,9 +78,10 @@ fn every_frozen_file_opens() {
     identities.add_file(&fs::read(frozen("shoal-v1/test-identity.txt")).unwrap(), "key").unwrap();
     for name in Suite::ALL.iter().map(|suite| suite.name()).chain(["batch-a", "batch-b"]) {
         let file = fs::read(frozen(&format!("shoal-v1/{name}.shoal"))).unwrap();
-        let (header, payload) = file.split_at(header_len(&file).unwrap());
-        let key = open_header(header, &identities).unwrap();
-        let plain = convert(&key, Direction::Decrypt, Kernel::best(), payload, WHOLE).unwrap();
+        let scheme = Scheme::of(Format::Shoal).unwrap();
+        let (header, payload) = file.split_at((scheme.header_len)(&file).unwrap());
+        let key = (scheme.open_header)(header, &identities).unwrap();
+        let plain = convert(&*key, Direction::Decrypt, Kernel::best(), payload, WHOLE).unwrap();
         assert!(plain == pattern(20_000), "{name}");
     }
 }

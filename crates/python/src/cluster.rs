@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use pyo3::prelude::*;
-use shoal::{Error, ErrorKind, Executor, Plan};
+use shoal::{Error, ErrorKind, Executor, Plan, Threads};
 
 use crate::caller::Caller;
 use crate::errors::{from_python, is_ours};
@@ -17,17 +17,21 @@ pub(crate) struct PythonExecutor {
     caller: Caller,
     units_wanted: usize,
     describes_plan: bool,
+    local_threads: Threads,
 }
 
 impl PythonExecutor {
     pub(crate) fn new(object: Py<PyAny>, caller: Caller) -> shoal::Result<PythonExecutor> {
-        let object = Arc::new(object);
-        let executor = PythonExecutor { object, caller, units_wanted: 1, describes_plan: true };
-        let (units_wanted, describes_plan) = executor.call(|object| {
-            let units_wanted = object.call_method0("units_wanted")?.extract()?;
-            Ok((units_wanted, object.call_method0("describes_plan")?.extract()?))
+        let (object, local_threads) = (Arc::new(object), Threads::default());
+        let executor =
+            PythonExecutor { object, caller, units_wanted: 1, describes_plan: true, local_threads };
+        let (units_wanted, describes_plan, threads) = executor.call(|object| {
+            let ask = |name| object.call_method0(name);
+            let threads: Option<usize> = ask("local_threads")?.extract()?;
+            Ok((ask("units_wanted")?.extract()?, ask("describes_plan")?.extract()?, threads))
         })?;
-        Ok(PythonExecutor { units_wanted, describes_plan, ..executor })
+        let local_threads = threads.map_or(Ok(local_threads), Threads::new)?;
+        Ok(PythonExecutor { units_wanted, describes_plan, local_threads, ..executor })
     }
 
     pub(crate) fn call<T: Send + 'static>(
@@ -50,6 +54,10 @@ impl Executor for PythonExecutor {
 
     fn describes_plan(&self) -> bool {
         self.describes_plan
+    }
+
+    fn local_threads(&self) -> Threads {
+        self.local_threads
     }
 
     fn execute(&self, plan: &Plan<'_>) -> shoal::Result<()> {

@@ -26,6 +26,8 @@ mod _native {
     #[pymodule_export]
     use crate::reader::Reader;
     #[pymodule_export]
+    use crate::request::{formats, suites};
+    #[pymodule_export]
     use crate::watch::Watch;
     #[pymodule_export]
     use crate::worker::{Cancel, Worker, WorkerKey, usable_cpus};

@@ -97,10 +97,7 @@ impl Request {
 /// Warns of a weak suite, and refuses a broken one unless that was allowed.
 fn suite(name: Bound<'_, PyAny>, allow_broken: bool) -> PyResult<Suite> {
     let (py, name) = (name.py(), name.extract::<String>()?);
-    let suite = Suite::from_name(&name.to_ascii_lowercase()).ok_or_else(|| {
-        let names: Vec<_> = Suite::ALL.iter().map(|suite| suite.name()).collect();
-        usage(format!("cipher is one of {}, not {name:?}", names.join(", ")))
-    })?;
+    let suite = shoal_cli::parse_suite(&name).map_err(|it| usage(format!("cipher {it}")))?;
     if let Some(warning) = suite.warning() {
         if suite.is_broken() && !allow_broken {
             return Err(usage(format!("{warning}; allow_broken=True writes it all the same")));
@@ -115,8 +112,20 @@ fn format(name: Bound<'_, PyAny>) -> PyResult<Format> {
     match Format::from_name(&name.to_ascii_lowercase()) {
         Some(format) if !format.is_legacy() => Ok(format),
         Some(_) => Err(usage(format!("that format is asked for with legacy=Legacy({name:?})"))),
-        None => Err(usage(format!("format is one of shoal, age, not {name:?}"))),
+        None => Err(usage(format!("format is one of {}, not {name:?}", formats().join(", ")))),
     }
+}
+
+/// Each suite's name and whether it is broken, the default first.
+#[pyfunction]
+pub(crate) fn suites() -> Vec<(&'static str, bool)> {
+    Suite::ALL.iter().map(|suite| (suite.name(), suite.is_broken())).collect()
+}
+
+/// The authenticated formats, whose names are also their endings, the default first.
+#[pyfunction]
+pub(crate) fn formats() -> Vec<&'static str> {
+    Format::ALL.iter().filter(|format| !format.is_legacy()).map(|format| format.name()).collect()
 }
 
 fn range(pair: Bound<'_, PyAny>) -> PyResult<Range<u64>> {

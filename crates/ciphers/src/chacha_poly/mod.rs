@@ -35,8 +35,7 @@ impl WideChaChaPoly {
         Some(cipher)
     }
 
-    /// Whether a message may have this length: a multiple of 1 KiB, up to 1 GiB.
-    pub fn takes(len: usize) -> bool {
+    fn takes(len: usize) -> bool {
         len.is_multiple_of(BATCH_LEN) && len <= 1 << 30
     }
 
@@ -44,7 +43,7 @@ impl WideChaChaPoly {
     ///
     /// # Panics
     ///
-    /// If the lengths differ or are not [taken](Self::takes).
+    /// If the lengths differ, or are not a multiple of 1 KiB up to 1 GiB.
     pub fn apply(&self, nonce: &[u8; 12], input: &[u8], output: &mut [u8]) {
         assert!(Self::takes(input.len()) && input.len() == output.len());
         self.xor(nonce, 1, input.as_chunks().0, output.as_chunks_mut().0);
@@ -54,7 +53,7 @@ impl WideChaChaPoly {
     ///
     /// # Panics
     ///
-    /// If the length is not [taken](Self::takes).
+    /// If the length is not a multiple of 1 KiB up to 1 GiB.
     pub fn tag(&self, nonce: &[u8; 12], cipher_text: &[u8]) -> [u8; 16] {
         assert!(Self::takes(cipher_text.len()));
         let mut keystream = Zeroizing::new([[0; BATCH_LEN]]);

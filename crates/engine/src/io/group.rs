@@ -9,7 +9,7 @@ use super::StagedFile;
 use super::file_system::FileSystem;
 use super::staged::sync_folder;
 use crate::Result;
-use crate::error::Name;
+use crate::name::Name;
 
 /// Complete files on one device that have no names yet, each with a `T` to hand back.
 ///

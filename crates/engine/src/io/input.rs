@@ -11,7 +11,7 @@ use nix::libc::{O_NOFOLLOW, O_NONBLOCK};
 use super::stream::{InputStream, Polled};
 use super::{FileId, InputFile, Source};
 use crate::Result;
-use crate::error::Name;
+use crate::name::Name;
 
 /// The input of a job.
 ///

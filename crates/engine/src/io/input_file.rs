@@ -5,7 +5,7 @@ use std::io::{self, Seek, SeekFrom};
 use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
-use crate::error::Name;
+use crate::name::Name;
 use crate::{ErrorKind, Result};
 
 /// A file's size, mtime and ctime. Device and inode are left out: they differ between hosts.

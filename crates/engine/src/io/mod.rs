@@ -8,6 +8,7 @@ mod file_system;
 mod group;
 mod input;
 mod input_file;
+mod mirror;
 mod output;
 mod output_file;
 mod sink;
@@ -20,14 +21,14 @@ mod write_back;
 use std::fs::Metadata;
 use std::os::unix::fs::MetadataExt;
 
-use crate::error::Name;
+use crate::name::Name;
 use crate::{Error, ErrorKind};
 
 pub(crate) use buffer::Buffer;
 pub(crate) use group::{Group, sync_folders};
 pub use input::Input;
 pub(crate) use input_file::{InputFile, Stamp};
-pub(crate) use output::Mirror;
+pub(crate) use mirror::{Mirror, folds_case};
 pub use output::Output;
 pub(crate) use output_file::OutputFile;
 pub(crate) use sink::{Content, Sink, Staging};

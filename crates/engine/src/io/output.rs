@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use super::staged::{Destination, StagedFile, folder_of};
 use super::stream::{OutputStream, Polled, write_error};
 use super::terminal::{NotText, TextOnly};
-use super::{Content, FileId, Input, Sink, Staging, not_shareable};
-use crate::error::Name;
+use super::{Content, FileId, Input, Mirror, Sink, Staging, not_shareable};
+use crate::name::Name;
 use crate::{Cancel, ErrorKind, Result};
 
 /// The output of a job. Nothing is opened or created until the job runs.
@@ -19,14 +19,14 @@ use crate::{Cancel, ErrorKind, Result};
 /// there untouched, and no temp file. Anything else is a stream, and is written in order.
 #[must_use]
 pub struct Output<'a> {
-    target: Target<'a>,
+    pub(super) target: Target<'a>,
     name: Name,
-    may_overwrite: bool,
-    is_durable: bool,
-    protected: Vec<FileId>,
+    pub(super) may_overwrite: bool,
+    pub(super) is_durable: bool,
+    pub(super) protected: Vec<FileId>,
 }
 
-enum Target<'a> {
+pub(super) enum Target<'a> {
     Path(PathBuf),
     /// The name of a file that is already open, such as `/dev/fd/3`.
     Descriptor(PathBuf),
@@ -86,6 +86,7 @@ impl<'a> Output<'a> {
     }
 
     /// Whether this is standard output, under any name. Nothing else may then be printed there.
+    #[doc(hidden)]
     pub fn is_stdout(&self) -> bool {
         matches!(self.target, Target::Stdout)
     }
@@ -101,26 +102,11 @@ impl<'a> Output<'a> {
         &self.name
     }
 
-    /// This output as the copy of the folder `input`. None if nothing is to be written.
-    pub(crate) fn mirror(&self, input: &Path) -> Result<Option<Mirror>> {
-        let refuse = |kind, cause| Err(self.name.error(kind, cause));
-        let root = match &self.target {
-            Target::Nowhere => return Ok(None),
-            Target::Path(root) if root.is_dir() || root.symlink_metadata().is_err() => root.clone(),
-            _ => return refuse(ErrorKind::InvalidSetting, "is not a directory, as the input is"),
-        };
-        if is_within(&root, input).map_err(|error| self.name.cannot("create", error))? {
-            return refuse(ErrorKind::OutputProtected, "is the input directory, or is inside it");
-        }
-        let (is_durable, may_overwrite) = (self.is_durable, self.may_overwrite);
-        Ok(Some(Mirror { root, is_durable, may_overwrite, protected: self.protected.clone() }))
-    }
-
     /// Fails if a job from `input` would refuse this output. Every job checks this itself; call it
     /// to fail before asking for a passphrase.
     pub fn check(&self, input: &Input<'_>) -> Result<()> {
         match input.as_folder() {
-            Some(folder) => self.mirror(folder).map(drop),
+            Some(folder) => Mirror::new(self, folder).map(drop),
             None => self.inspect(input.id).map(drop),
         }
     }
@@ -129,7 +115,10 @@ impl<'a> Output<'a> {
     fn inspect(&self, input: Option<FileId>) -> Result<Option<Metadata>> {
         let existing = match &self.target {
             Target::Path(path) | Target::Descriptor(path) => self.look_at(path)?,
-            Target::Stdout => stdout().and_then(|file| file.metadata()).ok(),
+            Target::Stdout => {
+                let metadata = stdout().and_then(|file| file.metadata());
+                Some(metadata.map_err(|error| self.name.cannot("open", error))?)
+            }
             Target::Writer(_) | Target::Nowhere => None,
         };
         let Some(metadata) = existing else { return Ok(None) };
@@ -204,33 +193,6 @@ impl<'a> Output<'a> {
         };
         Ok(Sink::stream(OutputStream::new(writer, storage, name)))
     }
-}
-
-/// The folder that a job from a folder writes to, and the rules for each file there.
-pub(crate) struct Mirror {
-    pub(crate) root: PathBuf,
-    pub(crate) is_durable: bool,
-    may_overwrite: bool,
-    protected: Vec<FileId>,
-}
-
-impl Mirror {
-    pub(crate) fn file<'a>(&self, path: &Path) -> Result<Output<'a>> {
-        let output = Output::file(path).overwrite(self.may_overwrite).sync(self.is_durable);
-        // Nobody named this path. A link there could lead to an input, or to another output.
-        if path.symlink_metadata().is_ok_and(|found| !found.is_file() && !found.is_dir()) {
-            let cause = "is a link or a special file, and is not written to";
-            return Err(output.name.error(ErrorKind::OutputProtected, cause));
-        }
-        Ok(Output { protected: self.protected.clone(), ..output })
-    }
-}
-
-/// Whether `path`, which need not exist, is `folder` or lies below it, under any names.
-fn is_within(path: &Path, folder: &Path) -> io::Result<bool> {
-    let folder = FileId::of(&fs::metadata(folder)?);
-    let path = fs::canonicalize(path).or_else(|_| fs::canonicalize(folder_of(path)))?;
-    Ok(path.ancestors().flat_map(fs::metadata).any(|above| FileId::of(&above) == folder))
 }
 
 /// Standard output without the standard library's line buffer.

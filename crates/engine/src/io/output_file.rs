@@ -11,7 +11,7 @@ use nix::libc::O_DSYNC;
 use super::InputFile;
 use super::file_system::FileSystem;
 use crate::Result;
-use crate::error::Name;
+use crate::name::Name;
 
 /// Linux caches a long, aligned write in equally large folios. Those come from memory that a virtual
 /// machine has often handed back to its host, which was measured to double a job's time.

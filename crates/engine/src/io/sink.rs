@@ -1,13 +1,14 @@
 //! An output that is open.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, PoisonError};
 
 use shoal_formats::armor::Encoder;
 
 use super::staged::StagedFile;
 use super::stream::OutputStream;
 use super::write_back;
+use crate::lock::{lock, unlocked};
 use crate::{Cancel, Result};
 
 pub(crate) struct Sink<'a> {
@@ -75,7 +76,7 @@ impl<'a> Sink<'a> {
     /// Writes `data` after all that was appended before.
     pub(crate) fn append(&self, data: &[u8], go_on: impl Fn() -> Result<()>) -> Result<()> {
         let Some(encoder) = &self.encoder else { return self.end.append(data, go_on) };
-        let mut encoder = encoder.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut encoder = lock(encoder);
         encoder.push(data, |text| self.end.append(text, go_on))
     }
 
@@ -96,7 +97,7 @@ impl<'a> Sink<'a> {
     pub(crate) fn finish(self, cancel: &Cancel) -> Result<Option<StagedFile>> {
         cancel.check()?;
         if let Some(encoder) = self.encoder {
-            let text = encoder.into_inner().unwrap_or_else(PoisonError::into_inner).finish();
+            let text = unlocked(encoder).finish();
             self.end.append(&text, || cancel.check())?;
         }
         match self.end {

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use shoal_formats::armor::BadText;
 
 use super::{InputFile, InputStream, not_shareable};
-use crate::error::Name;
+use crate::name::Name;
 use crate::{Cancel, ErrorKind, Result};
 
 pub(crate) enum Source<'a> {

@@ -9,8 +9,10 @@ use tempfile::TempPath;
 
 use super::file_system::FileSystem;
 use super::{Content, OutputFile, Staging};
-use crate::error::Name;
+use crate::name::Name;
 use crate::{Cancel, ErrorKind, Result};
+
+pub(super) const TEMP_PREFIX: &str = ".shoal-tmp-";
 
 pub(super) struct Destination {
     /// Absolute, with no symbolic link as its last part unless that leads nowhere.
@@ -135,7 +137,7 @@ fn under_temp_name<T>(
     create: impl FnMut(&Path) -> io::Result<T>,
 ) -> io::Result<(T, TempPath)> {
     let mut names = tempfile::Builder::new();
-    Ok(names.prefix(".shoal-tmp-").rand_bytes(12).make_in(folder, create)?.into_parts())
+    Ok(names.prefix(TEMP_PREFIX).rand_bytes(12).make_in(folder, create)?.into_parts())
 }
 
 fn link(file: &File, path: &Path, may_overwrite: bool) -> io::Result<()> {

@@ -2,14 +2,15 @@
 
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use zeroize::Zeroizing;
 
 use super::terminal::NotText;
-use crate::error::Name;
+use crate::lock::{lock, unlocked};
+use crate::name::Name;
 use crate::{Error, ErrorKind, Result};
 
 /// The longest that a waiting thread goes without looking whether the job has ended.
@@ -60,8 +61,7 @@ impl<'a> InputStream<'a> {
 
     /// Reads until `buffer` is full or the input ends.
     pub(crate) fn fill(&self, buffer: &mut [u8], go_on: impl Fn() -> Result<()>) -> Result<usize> {
-        let Unread { held, reader } =
-            &mut *self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let Unread { held, reader } = &mut *lock(&self.state);
         let (from_held, rest) = buffer.split_at_mut(held.len().min(buffer.len()));
         from_held.copy_from_slice(&held[..from_held.len()]);
         held.drain(..from_held.len());
@@ -74,7 +74,7 @@ impl<'a> InputStream<'a> {
 
     /// Makes `data` the next bytes to be read.
     pub(crate) fn put_back(&self, data: &[u8]) {
-        let held = &mut self.state.lock().unwrap_or_else(PoisonError::into_inner).held;
+        let held = &mut lock(&self.state).held;
         *held = Zeroizing::new([data, held].concat());
     }
 
@@ -101,7 +101,7 @@ impl<'a> OutputStream<'a> {
 
     /// Writes all of `data`, asking `go_on` before each write.
     pub(crate) fn write(&self, mut data: &[u8], go_on: impl Fn() -> Result<()>) -> Result<()> {
-        let mut writer = self.writer.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut writer = lock(&self.writer);
         while !data.is_empty() {
             go_on()?;
             match writer.write(data) {
@@ -115,7 +115,7 @@ impl<'a> OutputStream<'a> {
     }
 
     pub(super) fn finish(self) -> Result<()> {
-        let mut writer = self.writer.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut writer = unlocked(self.writer);
         writer.flush().map_err(|error| write_error(&self.name, error))?;
         let synced = self.storage.map_or(Ok(()), |file| file.sync_all());
         synced.map_err(|error| self.name.cannot("sync", error))

@@ -9,9 +9,9 @@ use shoal_formats::legacy::{self, Match, OpenError, Sample};
 
 use super::single::Keyed;
 use super::{Recipe, Task, Watchers};
-use crate::conversion::Conversion;
-use crate::error::{Name, bad_kernel};
+use crate::error::bad_kernel;
 use crate::io::Source;
+use crate::name::Name;
 use crate::{Cancel, Error, ErrorKind, Format, Notice, Output, Result};
 
 impl<'a> Recipe<'a> {
@@ -49,7 +49,7 @@ impl<'a> Recipe<'a> {
             })?;
         }
         let to = self.legacy_output();
-        let own_format = to.and_then(|to| Format::from_name(to.format().name()));
+        let own_format = to.map(legacy::Recipe::format);
         let format = self.format.or(own_format);
         match self.task {
             Task::Decrypt(_) | Task::Verify(_) => Ok(self.clone()),
@@ -57,7 +57,7 @@ impl<'a> Recipe<'a> {
             _ if !format.is_some_and(Format::is_legacy) => Ok(self.clone()),
             Task::Convert(..) | Task::Rekey(..) => refuse("converting writes only .shoal and age"),
             _ if self.suite.is_some() => refuse("only a .shoal file has a suite"),
-            _ if [Format::Shoal, Format::Age].iter().any(|own| output.has_ending(own.name())) => {
+            _ if Format::ALL.iter().any(|it| !it.is_legacy() && output.has_ending(it.name())) => {
                 let cause = "has the ending of an authenticated format, which this is not";
                 Err(output.name().error(ErrorKind::InvalidSetting, cause))
             }
@@ -69,21 +69,25 @@ impl<'a> Recipe<'a> {
     }
 
     /// What is said once, however many files the job has.
-    pub(super) fn legacy_warnings(&self) -> Vec<Notice> {
+    pub(super) fn legacy_warnings(&self, is_folder: bool) -> Vec<Notice> {
         let (recipe, risk) = match (self.legacy_input(), self.legacy_output()) {
             (Some(recipe), _) => (recipe, "damage or tampering in the input can go unnoticed"),
             (_, Some(recipe)) => (recipe, "write it only for a program that reads nothing else"),
             _ => return Vec::new(),
         };
         let first = format!("the {} format is not authenticated: {risk}", recipe.format().name());
-        let others = recipe.warnings(self.legacy_input().is_none());
+        let is_writing = self.legacy_input().is_none();
+        let mut others = recipe.warnings(is_writing);
+        if is_writing && is_folder && recipe.repeats_key() {
+            others.push(REPEATED_KEY.into());
+        }
         [first].into_iter().chain(others).map(Notice::Warning).collect()
     }
 
     pub(super) fn new_legacy_payload(&self) -> Result<(Payload, Vec<u8>)> {
         let recipe = self.legacy_output().ok_or(Error::new(ErrorKind::InvalidSetting, MISMATCH))?;
         let (key, header) = recipe.seal()?;
-        Ok((Payload::Legacy(key), header))
+        Ok((key.into(), header))
     }
 
     /// Decodes the input if it is base64, and settles its key.
@@ -94,7 +98,7 @@ impl<'a> Recipe<'a> {
         watchers: &Watchers<'a>,
     ) -> Result<Keyed<'a>> {
         let (cancel, name) = (&watchers.cancel, source.name().clone());
-        let source = as_binary(source, recipe.settings().base64, cancel)?;
+        let (source, doubt) = as_binary(source, recipe.settings().base64, cancel)?;
         let sample = match &source {
             Source::File(file) => Sample::of_file(file.len(), |part, at| file.read_at(part, at))?,
             Source::Stream(_) => Sample::of_stream(&source.peek(Sample::START_LEN, cancel)?),
@@ -109,13 +113,12 @@ impl<'a> Recipe<'a> {
         if let Some(found) = &matched {
             (watchers.notify)(Notice::Matched(format!("{}: matched {found}", name.as_str())));
         }
-        for warning in opened.warnings {
+        let doubts: Vec<_> = doubt.map(String::from).into_iter().chain(opened.warnings).collect();
+        for warning in &doubts {
             (watchers.notify)(Notice::Doubt(format!("{}: {warning}", name.as_str())));
         }
-        let subject = Payload::Legacy(opened.key);
-        let conversion = Conversion { opening: Some(subject.clone()), sealing: None };
-        let input_start = opened.header_len as u64;
-        Ok(Keyed { source, conversion, input_start, output_header: vec![], subject, matched })
+        let keyed = Keyed::opening(source, opened.key.into(), opened.header_len as u64);
+        Ok(Keyed { matched, is_doubtful: !doubts.is_empty(), ..keyed })
     }
 
     fn cannot_open(&self, name: &Name, error: &OpenError) -> Error {
@@ -143,20 +146,31 @@ impl<'a> Recipe<'a> {
     }
 }
 
+const REPEATED_KEY: &str = "every file gets the same key and IV, so one file gives away parts of \
+                            the others: in CTR, OFB and RC4, all of them";
+
 const MISMATCH: &str =
     "the openssl and raw formats are written with legacy settings, and only they";
 
-fn as_binary<'a>(source: Source<'a>, is_base64: bool, cancel: &Cancel) -> Result<Source<'a>> {
+/// The ciphertext in `source`, and any doubt about how it is spelled.
+fn as_binary<'a>(
+    source: Source<'a>,
+    is_base64: bool,
+    cancel: &Cancel,
+) -> Result<(Source<'a>, Option<&'static str>)> {
     let name = source.name().clone();
     match base64::looks_like(&source.peek(base64::DETECTION_LEN, cancel)?) {
-        Spelled::Binary if !is_base64 => Ok(source),
+        Spelled::Binary if !is_base64 => Ok((source, None)),
+        Spelled::PerhapsBase64 if !is_base64 => {
+            Ok((source, Some("is too short to tell from base64, and is read as binary without -a")))
+        }
         Spelled::Hex if !is_base64 => {
             let cause = "looks like hexadecimal, which `xxd -r -p` turns into ciphertext";
             Err(name.error(ErrorKind::Unsupported, cause))
         }
         _ => {
-            Ok(source
-                .decoded(false, cancel, |text| Box::new(Named(base64::Decoder::new(text), name))))
+            let decode = |text| Box::new(Named(base64::Decoder::new(text), name)) as _;
+            Ok((source.decoded(false, cancel, decode), None))
         }
     }
 }

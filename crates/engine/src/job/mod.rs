@@ -9,14 +9,13 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Instant;
 
-pub use recipe::Format;
 pub(crate) use recipe::{Recipe, Task};
 pub use report::Report;
 
 use crate::layout::Window;
 use crate::plan::Observer;
 use crate::{
-    Cancel, Event, Executor, Identities, Input, Notice, Output, Recipients, Result, Suite,
+    Cancel, Event, Executor, Format, Identities, Input, Notice, Output, Recipients, Result, Suite,
     UnitSize, tree,
 };
 
@@ -57,7 +56,8 @@ impl<'a> Job<'a> {
         Job::new(input, output, Task::Encrypt(recipients))
     }
 
-    /// A job that opens a `.shoal` or age file, or a [legacy](crate::legacy) one. An output file has mode 0600.
+    /// A job that opens a `.shoal` or age file, or a [legacy](crate::legacy) one. An output file
+    /// has mode 0600.
     ///
     /// Only authenticated bytes are written. A stream, unlike a file, keeps those that came before
     /// a failure, so its reader must learn how the job ended.
@@ -174,7 +174,8 @@ impl<'a> Job<'a> {
     pub fn run(self, executor: &dyn Executor) -> Result<Report> {
         let (start, Job { input, output, recipe, watchers }) = (Instant::now(), self);
         let recipe = recipe.settled(&output, input.as_folder().is_some())?;
-        let watchers = watchers.telling_once_planned(recipe.legacy_warnings());
+        let watchers =
+            watchers.telling_once_planned(recipe.legacy_warnings(input.as_folder().is_some()));
         let mut report = match input.as_folder() {
             Some(folder) => {
                 recipe.folder_warning().into_iter().for_each(&*watchers.notify);

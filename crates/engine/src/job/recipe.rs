@@ -1,74 +1,15 @@
 //! What a job does to each file, and the keys and headers that follow from that.
 
-use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use shoal_formats::shoal::{self, Batch};
-use shoal_formats::{Payload, age_v1};
+use shoal_formats::shoal::Batch;
+use shoal_formats::{Payload, Scheme};
 
 use crate::error::bad_key;
 use crate::layout::Window;
-use crate::{Error, ErrorKind, Identities, Notice, Output, Recipients, Result, Suite, UnitSize};
-
-/// A format that can be written.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Format {
-    /// Shoal's own, with a choice of [`Suite`].
-    #[default]
-    Shoal,
-    /// The age format, version 1.
-    Age,
-    /// That of `openssl enc`. It is [not authenticated](crate::legacy).
-    Openssl,
-    /// Ciphertext and nothing else. It is [not authenticated](crate::legacy).
-    Raw,
-}
-
-impl Format {
-    /// Every format.
-    pub const ALL: &[Format] = &[Format::Shoal, Format::Age, Format::Openssl, Format::Raw];
-
-    /// The name on the command line and in reports.
-    pub fn name(self) -> &'static str {
-        match self {
-            Format::Shoal => "shoal",
-            Format::Age => "age",
-            Format::Openssl => "openssl",
-            Format::Raw => "raw",
-        }
-    }
-
-    /// Whether it is one of the [legacy](crate::legacy) formats.
-    pub fn is_legacy(self) -> bool {
-        matches!(self, Format::Openssl | Format::Raw)
-    }
-
-    /// The format with exactly this name.
-    pub fn from_name(name: &str) -> Option<Format> {
-        Format::ALL.iter().copied().find(|format| format.name() == name)
-    }
-
-    /// What a file's name ends in, after a dot.
-    fn ending(self) -> &'static str {
-        if self.is_legacy() { "enc" } else { self.name() }
-    }
-
-    /// `path` with this format's ending added.
-    pub fn with_ending(self, path: &Path) -> PathBuf {
-        let mut name = path.as_os_str().to_owned();
-        name.push(format!(".{}", self.ending()));
-        name.into()
-    }
-
-    /// `path` without its ending, if that is some format's and leaves the name of a file.
-    pub fn without_ending(path: &Path) -> Option<PathBuf> {
-        let (stem, ending) = (path.file_stem()?, path.extension()?);
-        let is_known =
-            Format::ALL.iter().any(|format| ending.eq_ignore_ascii_case(format.ending()));
-        (is_known && stem != "." && stem != "..").then(|| path.with_file_name(stem))
-    }
-}
+use crate::{
+    Error, ErrorKind, Format, Identities, Notice, Output, Recipients, Result, Suite, UnitSize,
+};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Task<'a> {
@@ -122,8 +63,8 @@ impl<'a> Recipe<'a> {
                 return refuse("a range is taken from one file, not from a directory");
             }
         }
-        let is_age_wanted = output.has_ending(Format::Age.ending())
-            || (self.is_armored && !output.has_ending(Format::Shoal.ending()));
+        let is_age_wanted = output.has_ending(Format::Age.name())
+            || (self.is_armored && !output.has_ending(Format::Shoal.name()));
         let format = self.format.or(is_age_wanted.then_some(Format::Age));
         let (Task::Encrypt(to) | Task::Convert(_, to)) = self.task else {
             return Ok(Recipe { format, ..self.clone() });
@@ -162,23 +103,21 @@ impl<'a> Recipe<'a> {
     /// The key and the header of a new file.
     pub(super) fn new_payload(&self, recipients: &Recipients) -> Result<(Payload, Vec<u8>)> {
         let suite = self.suite.unwrap_or_default();
-        let payload = match (self.format.unwrap_or_default(), &self.batch) {
-            (Format::Shoal, Some(batch)) => {
-                let batch = batch.get_or_init(|| Batch::new(suite, &recipients.0).map_err(bad_key));
-                let (key, header) = batch.as_ref().map_err(Error::clone)?.next_file();
-                return Ok((Payload::Shoal(key), header));
-            }
-            (Format::Shoal, None) => Payload::Shoal(shoal::PayloadKey::random(suite)),
-            (Format::Age, _) => Payload::Age(age_v1::PayloadKey::random()),
-            (Format::Openssl | Format::Raw, _) => return self.new_legacy_payload(),
-        };
+        let format = self.format.unwrap_or_default();
+        let Some(scheme) = Scheme::of(format) else { return self.new_legacy_payload() };
+        if let (Format::Shoal, Some(batch)) = (format, &self.batch) {
+            let batch = batch.get_or_init(|| Batch::new(suite, &recipients.0).map_err(bad_key));
+            let (key, header) = batch.as_ref().map_err(Error::clone)?.next_file();
+            return Ok((key.into(), header));
+        }
+        let payload = (scheme.new_payload)(suite);
         let header = payload.seal_header(&recipients.0).map_err(bad_key)?;
         Ok((payload, header))
     }
 
     /// A new header for the data of `payload`.
     pub(super) fn rekeyed(&self, payload: &Payload, recipients: &Recipients) -> Result<Vec<u8>> {
-        let is = payload.format_name();
+        let is = payload.format().name();
         let refuse = |cause: String| Err(Error::new(ErrorKind::InvalidSetting, cause));
         match self.format.map(Format::name) {
             _ if self.is_armored && is == Format::Shoal.name() => refuse(NO_ARMOR.into()),

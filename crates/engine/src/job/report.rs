@@ -9,8 +9,8 @@ use crate::legacy::Match;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Report {
-    /// The file format: `shoal`, `age`, `openssl` or `raw`. For several files it may be `mixed`, and for none `none`;
-    /// so may the cipher and the kernel.
+    /// The name of the [`Format`](crate::Format). For several files it may be `mixed`, and for none
+    /// `none`; so may the cipher and the kernel.
     pub format: &'static str,
     /// The name of the suite, or of the format's cipher.
     pub cipher: &'static str,
@@ -31,6 +31,10 @@ pub struct Report {
     pub units: u64,
     /// The files, if the input is a folder or reports have been added up.
     pub files: Option<u64>,
+    /// The links and special files that were passed over in a folder.
+    pub skipped: u64,
+    /// The legacy files about which there was a [doubt](crate::Notice::Doubt).
+    pub doubtful: u64,
     /// What a job that [salvages](crate::Job::salvage) could not read, if anything.
     pub loss: Option<Loss>,
     /// The settings of one `openssl enc` file, if a search found them.
@@ -49,11 +53,14 @@ impl Report {
         workers: 0,
         units: 0,
         files: Some(0),
+        skipped: 0,
+        doubtful: 0,
         loss: None,
         matched: None,
     };
 
     /// Counts in the files of a job that ran after this one. Its loss and match are not taken over.
+    #[doc(hidden)]
     pub fn add(&mut self, other: &Report) {
         let [our_files, their_files] = [self.files, other.files].map(|files| files.unwrap_or(1));
         let common = |ours, theirs| match (our_files > 0, their_files > 0) {
@@ -70,6 +77,8 @@ impl Report {
         self.total_time += other.total_time;
         self.workers = self.workers.max(other.workers);
         self.units += other.units;
+        self.skipped += other.skipped;
+        self.doubtful += other.doubtful;
         self.files = Some(our_files + their_files);
     }
 }

@@ -25,6 +25,16 @@ pub(super) struct Keyed<'a> {
     /// The payload that the report is about.
     pub(super) subject: Payload,
     pub(super) matched: Option<Match>,
+    pub(super) is_doubtful: bool,
+}
+
+impl<'a> Keyed<'a> {
+    /// A file whose data, from `input_start` on, `key` decrypts.
+    pub(super) fn opening(source: Source<'a>, key: Payload, input_start: u64) -> Keyed<'a> {
+        let conversion = Conversion { opening: Some(key.clone()), sealing: None };
+        let (output_header, matched, is_doubtful) = Default::default();
+        Keyed { source, conversion, input_start, output_header, subject: key, matched, is_doubtful }
+    }
 }
 
 impl<'a> Recipe<'a> {
@@ -44,13 +54,14 @@ impl<'a> Recipe<'a> {
         }
         let keyed = self.settle_keys(source, watchers)?;
         let (subject, matched) = (keyed.subject.clone(), keyed.matched.clone());
+        let doubtful = keyed.is_doubtful.into();
         let plan = self.plan(keyed, output, kernel_cap, watchers, executor)?;
 
         let bytes = plan.span().map(|span| plan.layout.plain_len(span));
         (plan.observer)(Event::Planned { bytes, units: plan.units() });
         plan.sink.with_write_back(bytes, || plan.tally().bytes, || executor.execute(&plan))?;
         plan.cancel.check()?;
-        let report = Report { matched, ..report(&plan, &subject)? };
+        let report = Report { matched, doubtful, ..report(&plan, &subject)? };
         if let Some(Window { start, end }) = self.window
             && end < u64::MAX
             && report.bytes < end - start
@@ -70,30 +81,14 @@ impl<'a> Recipe<'a> {
             }
             let header =
                 Header::read(source, self.salvages || self.window.is_some(), &watchers.cancel)?;
-            let payload = header.open(identities)?;
-            let conversion = Conversion { opening: Some(payload.clone()), sealing: None };
-            let (input_start, source) = (header.len(), header.into_source());
-            Ok(Keyed {
-                source,
-                conversion,
-                input_start,
-                output_header: vec![],
-                subject: payload,
-                matched: None,
-            })
+            let (key, input_start) = (header.open(identities)?, header.len());
+            Ok(Keyed::opening(header.into_source(), key, input_start))
         };
         match self.task {
             Task::Encrypt(recipients) => {
-                let (subject, output_header) = self.new_payload(recipients)?;
-                let conversion = Conversion { opening: None, sealing: Some(subject.clone()) };
-                Ok(Keyed {
-                    source,
-                    conversion,
-                    input_start: 0,
-                    output_header,
-                    subject,
-                    matched: None,
-                })
+                let (key, output_header) = self.new_payload(recipients)?;
+                let conversion = Conversion { opening: None, sealing: Some(key.clone()) };
+                Ok(Keyed { conversion, output_header, ..Keyed::opening(source, key, 0) })
             }
             Task::Decrypt(identities) | Task::Verify(identities) => open(source, identities),
             Task::Convert(identities, recipients) => {
@@ -185,7 +180,7 @@ fn report(plan: &Plan<'_>, subject: &Payload) -> Result<Report> {
         false => tally.bytes,
     };
     Ok(Report {
-        format: subject.format_name(),
+        format: subject.format().name(),
         cipher: subject.cipher_name(),
         kernel: subject.codec(direction, plan.kernel_cap).kernel_name(),
         bytes,
@@ -195,6 +190,8 @@ fn report(plan: &Plan<'_>, subject: &Payload) -> Result<Report> {
         workers: tally.workers(),
         units,
         files: None,
+        skipped: 0,
+        doubtful: 0,
         loss,
         matched: None,
     })

@@ -11,6 +11,7 @@ use super::verdict::Verdict;
 use crate::converter::Converter;
 use crate::io::{InputStream, POLL_INTERVAL, Source};
 use crate::layout::Run;
+use crate::lock::lock;
 use crate::{Plan, Result};
 
 pub(super) struct Crew<'p, 'a> {
@@ -56,7 +57,7 @@ impl<'p, 'a> Crew<'p, 'a> {
 
     /// The next unit. That of a stream is read into `converter`, which is how its length is known.
     fn take_unit(&self, converter: &mut Converter) -> Option<(u64, Run)> {
-        let mut next_unit = self.next_unit.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut next_unit = lock(&self.next_unit);
         let unit = next_unit.take()?;
         self.verdict.go_on(unit).ok()?;
         let run = match &self.plan.source {
@@ -106,7 +107,7 @@ impl<'p, 'a> Crew<'p, 'a> {
     /// Runs `write` once every earlier unit has written. If it fails, no later unit gets a turn.
     fn in_turn(&self, unit: u64, write: impl FnOnce() -> Result<u64>) -> Result<u64> {
         let signal = |unit| &self.turn_taken[(unit % self.turn_taken.len() as u64) as usize];
-        let mut turn = self.turn.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut turn = lock(&self.turn);
         while *turn != unit {
             self.verdict.go_on(unit)?;
             let woken = signal(unit).wait_timeout(turn, POLL_INTERVAL);

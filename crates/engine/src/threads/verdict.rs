@@ -1,8 +1,9 @@
 //! Which failure ends a job, and which units still have to run once one has failed.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, PoisonError};
 
+use crate::lock::{lock, unlocked};
 use crate::{Cancel, Error, ErrorKind, Result};
 
 /// The units before a damaged one run on. So the error always names the first damage, and a stream
@@ -32,7 +33,7 @@ impl Verdict {
             ErrorKind::Damaged { .. } => unit + 1,
             _ => 0,
         };
-        let mut failure = self.failure.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut failure = lock(&self.failure);
         if cutoff < self.cutoff.fetch_min(cutoff, Ordering::SeqCst) {
             *failure = Some(error);
         }
@@ -45,6 +46,6 @@ impl Verdict {
     pub(super) fn into_result(self) -> Result<()> {
         // A cancelled job's temp file is gone, which may have caused other failures.
         self.cancel.check()?;
-        self.failure.into_inner().unwrap_or_else(PoisonError::into_inner).map_or(Ok(()), Err)
+        unlocked(self.failure).map_or(Ok(()), Err)
     }
 }

@@ -4,15 +4,16 @@
 mod walk;
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Instant;
 
 use walk::{Pair, Walk};
 
-use crate::error::Name;
 use crate::io::{Group, Mirror, StagedFile};
 use crate::job::{Recipe, Watchers};
+use crate::lock::{lock, unlocked};
+use crate::name::Name;
 use crate::{Error, ErrorKind, Event, Executor, Input, Notice, Output, Report, Result, Threads};
 
 /// From here on, a file is worth spreading over the workers.
@@ -27,7 +28,7 @@ pub(crate) fn run<'a>(
     watchers: &Watchers<'a>,
     executor: &dyn Executor,
 ) -> Result<Report> {
-    let mirror = output.mirror(root)?;
+    let mirror = Mirror::new(output, root)?;
     let observer = Arc::clone(&watchers.observer);
     let of_units = move |event| match event {
         Event::Planned { .. } | Event::Committing => {}
@@ -52,7 +53,7 @@ pub(crate) fn run<'a>(
     let data_time = start.elapsed();
     (watchers.observer)(Event::Committing);
     watchers.cancel.check()?;
-    walk.into_inner().unwrap_or_else(PoisonError::into_inner).finish()?;
+    unlocked(walk).finish()?;
 
     let Score { report, failures, first_failure } = &*lock(&tree.score);
     if let Some(first) = first_failure {
@@ -105,7 +106,10 @@ impl Tree<'_, '_> {
         while let Some(found) = next() {
             match found {
                 Err(Notice::Failed(error)) => self.count(Err(error)),
-                Err(notice) => (self.watchers.notify)(notice),
+                Err(skipped) => {
+                    lock(&self.score).report.skipped += 1;
+                    (self.watchers.notify)(skipped);
+                }
                 Ok(pair) if is_large(&pair) => large_files.push(pair),
                 Ok(pair) => {
                     has_worked = true;
@@ -165,8 +169,4 @@ impl Tree<'_, '_> {
             }
         }
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

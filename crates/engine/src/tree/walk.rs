@@ -10,9 +10,9 @@ use std::time::SystemTime;
 
 use walkdir::{DirEntry, WalkDir};
 
-use crate::error::Name;
-use crate::io::{FileId, Mirror, sync_folders};
+use crate::io::{FileId, Mirror, folds_case, sync_folders};
 use crate::job::{Recipe, Task};
+use crate::name::Name;
 use crate::{ErrorKind, Format, Notice, Result};
 
 /// A file to process, and where its output goes.
@@ -27,9 +27,15 @@ pub(super) struct Walk<'w> {
     mirror: Option<&'w Mirror>,
     recipe: &'w Recipe<'w>,
     /// For each folder that is being listed, the names that its mirror has been given.
-    taken: Vec<HashSet<OsString>>,
+    taken: Vec<Names>,
     /// Each folder of the mirror, and the time that it is to have.
     made: Vec<(PathBuf, SystemTime)>,
+}
+
+#[derive(Default)]
+struct Names {
+    exact: HashSet<OsString>,
+    in_lower_case: HashSet<String>,
 }
 
 impl<'w> Walk<'w> {
@@ -71,7 +77,10 @@ impl<'w> Walk<'w> {
     fn enter(&mut self, entry: &DirEntry) -> Result<()> {
         let Some(path) = self.mirrored(entry) else { return Ok(()) };
         self.taken.truncate(entry.depth());
-        self.taken.push(HashSet::new());
+        self.taken.push(Names::default());
+        if entry.depth() > 0 {
+            self.take_name(entry, &path)?;
+        }
         let name = Name::of_path(&path);
         let mode = if matches!(self.recipe.task, Task::Decrypt(_)) { 0o700 } else { 0o777 };
         match DirBuilder::new().mode(mode).create(&path) {
@@ -98,12 +107,23 @@ impl<'w> Walk<'w> {
     fn pair(&mut self, entry: DirEntry) -> Result<Pair> {
         let name = output_name(entry.file_name(), self.recipe);
         let output = self.mirrored(&entry).map(|path| path.with_file_name(&name));
-        // `a.shoal` and `a.age` both decrypt to `a`, and neither may replace the other.
-        if output.is_some() && !self.taken[entry.depth() - 1].insert(name) {
+        output.as_ref().map_or(Ok(()), |output| self.take_name(&entry, output))?;
+        Ok(Pair { input: entry.into_path(), output })
+    }
+
+    /// `a.shoal` and `a.age` both decrypt to `a`, and neither may replace the other.
+    fn take_name(&mut self, entry: &DirEntry, output: &Path) -> Result<()> {
+        let (names, name) = (&mut self.taken[entry.depth() - 1], output.file_name());
+        let name = name.expect("the output lies below the root");
+        let is_new_in_any_case = names.in_lower_case.insert(name.to_string_lossy().to_lowercase());
+        let cannot_tell = |error| Name::of_path(output).cannot("create", error);
+        if !names.exact.insert(name.into())
+            || (!is_new_in_any_case && folds_case(output).map_err(cannot_tell)?)
+        {
             let cause = "another file in its directory has an output of the same name";
             return Err(Name::of_path(entry.path()).error(ErrorKind::OutputProtected, cause));
         }
-        Ok(Pair { input: entry.into_path(), output })
+        Ok(())
     }
 
     /// Gives the new folders their times, which each file that was put in them has changed.

@@ -12,7 +12,7 @@ const MAX_HEADER_LEN: usize = 2 << 20;
 const MAC_LINE_START: &[u8] = b"\n---";
 
 /// The header with which `recipients` can open the chunks of `key`.
-pub fn seal_header(key: &PayloadKey, recipients: &Recipients) -> Result<Vec<u8>, KeyError> {
+pub(super) fn seal_header(key: &PayloadKey, recipients: &Recipients) -> Result<Vec<u8>, KeyError> {
     // The crate has no way to be given a file key, which rekeying needs. So it wraps ours in place
     // of its own, and its MAC, which it made with its own, is replaced.
     let mut header = envelope::header_for(recipients, &key.file_key)?;
@@ -26,9 +26,8 @@ pub fn seal_header(key: &PayloadKey, recipients: &Recipients) -> Result<Vec<u8>,
     Ok(header)
 }
 
-/// The length of a file's header with its nonce. If that is more than `start` has, ask again with
-/// that much: it may be only a guess.
-pub fn header_len(start: &[u8]) -> Result<usize, HeaderError> {
+/// The length of a file's header with its nonce, or a guess that is more than `start` has.
+pub(super) fn header_len(start: &[u8]) -> Result<usize, HeaderError> {
     check_version(start)?;
     let line_end = |from| Some(from + start[from..].iter().position(|&byte| byte == b'\n')? + 1);
     match mac_line(start).and_then(line_end).map(|end| end + NONCE_LEN) {
@@ -39,7 +38,10 @@ pub fn header_len(start: &[u8]) -> Result<usize, HeaderError> {
 }
 
 /// Checks a header's MAC and recovers the key of the chunks that follow it.
-pub fn open_header(header: &[u8], identities: &Identities) -> Result<PayloadKey, HeaderError> {
+pub(super) fn open_header(
+    header: &[u8],
+    identities: &Identities,
+) -> Result<PayloadKey, HeaderError> {
     if has_open_stanza(header) {
         return Err(envelope::not_valid(0));
     }
@@ -76,7 +78,7 @@ fn check_version(start: &[u8]) -> Result<(), HeaderError> {
 mod tests {
     use super::*;
     use crate::keys::MAX_KEYS;
-    use crate::{Identity, KeyKind};
+    use crate::{Identity, Key, KeyKind};
 
     fn key_pair(kind: KeyKind, strangers: usize) -> (Recipients, Identities) {
         let (ours, stranger) = (Identity::generate(kind), Identity::generate(kind).recipient());

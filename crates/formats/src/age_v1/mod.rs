@@ -7,18 +7,28 @@ mod header;
 mod payload;
 mod stream;
 
-pub use header::{header_len, open_header, seal_header};
-pub use payload::PayloadKey;
+use payload::PayloadKey;
 
-use crate::{Ending, Geometry};
+use crate::{Ending, Geometry, Outline, Payload, Scheme};
 
-pub(crate) const MAGIC: &str = "age-encryption.org/";
+const MAGIC: &str = "age-encryption.org/";
+
+pub(crate) const SCHEME: Scheme = Scheme {
+    magic: MAGIC,
+    header_len: header::header_len,
+    outline: |header| {
+        Ok(Outline { cipher: CIPHER_NAME, geometry: GEOMETRY, envelope: 0..header.len() })
+    },
+    open_header: |header, identities| header::open_header(header, identities).map(Payload::from),
+    new_payload: |_| PayloadKey::random().into(),
+    payload_from_bytes: |bytes| PayloadKey::from_bytes(bytes).map(Payload::from),
+};
 
 /// The name of the format's one cipher.
-pub const CIPHER_NAME: &str = "chacha20-poly1305";
+const CIPHER_NAME: &str = "chacha20-poly1305";
 
 /// The sizes of every age payload.
-pub const GEOMETRY: Geometry =
+const GEOMETRY: Geometry =
     Geometry { plain_chunk: 64 << 10, tag: 16, ending: Ending::Marked, ..Geometry::PLAIN };
 
 const FILE_KEY_LEN: usize = 16;

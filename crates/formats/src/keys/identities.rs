@@ -9,10 +9,11 @@ use age::{DecryptError, Identity as _, ssh};
 use age_core::format::Stanza;
 
 use super::prompter::User;
-use super::{Identity, MAX_KEYS, Passphrase, Prompter, bad_plugin, scrypt, text};
+use super::ssh::{MAX_BCRYPT_ROUNDS, bcrypt_rounds};
+use super::{Identity, MAX_KEYS, MAX_STANZAS, Passphrase, Prompter, bad_plugin, scrypt, text};
 use crate::envelope::{self, FileKey, copy_file_key};
 use crate::error::one_line;
-use crate::{Detected, HeaderError, KeyError, armor, detect};
+use crate::{Detected, Format, HeaderError, KeyError, armor, detect};
 
 /// Secret keys, plugins' keys and a passphrase.
 #[derive(Clone, Default)]
@@ -55,7 +56,7 @@ impl Identities {
     /// encrypted, the user is asked about `name`.
     pub fn add_file(&mut self, file: &[u8], name: &str) -> Result<(), KeyError> {
         match detect(file) {
-            Some(Detected::Age) => self.add_encrypted(file, name),
+            Some(Detected::Binary(Format::Age)) => self.add_encrypted(file, name),
             Some(Detected::ArmoredAge) => {
                 let mut binary = Vec::new();
                 let decoded = armor::decode_age(file).read_to_end(&mut binary);
@@ -107,10 +108,15 @@ impl Identities {
             return Err(OLD);
         }
         match ssh::Identity::from_buffer(pem.as_bytes(), None) {
-            Ok(ssh::Identity::Encrypted(key)) => self.unlock(name, |passphrase| {
-                let mut spellings = passphrase.spellings().into_iter();
-                Ok(spellings.find_map(|form| key.decrypt(form.to_secret()).ok()).map(Into::into))
-            }),
+            Ok(ssh::Identity::Encrypted(key)) => {
+                if let Some(rounds) = bcrypt_rounds(pem).filter(|&it| it > MAX_BCRYPT_ROUNDS) {
+                    return Err(KeyError::ExcessiveRounds(rounds));
+                }
+                self.unlock(name, |passphrase| {
+                    let mut forms = passphrase.spellings().into_iter();
+                    Ok(forms.find_map(|form| key.decrypt(form.to_secret()).ok()).map(Into::into))
+                })
+            }
             Ok(ssh::Identity::Unsupported(ssh::UnsupportedKey::EncryptedSsh(_))) => Err(OLD),
             parsed => parsed.map_err(|_| KeyError::NotSshKey),
         }
@@ -152,7 +158,9 @@ impl Identities {
         is_scrypt: bool,
         offset: usize,
     ) -> Result<FileKey, HeaderError> {
-        if is_scrypt {
+        if stanzas.len() > MAX_STANZAS {
+            return Err(HeaderError::TooManyStanzas);
+        } else if is_scrypt {
             let opener = self.passphrase.as_ref().ok_or(HeaderError::NeedsPassphrase)?;
             return opener.unwrap(&stanzas[0], offset);
         } else if self.count() == 0 {

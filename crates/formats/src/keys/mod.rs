@@ -6,6 +6,7 @@ mod passphrase;
 mod prompter;
 mod recipients;
 mod scrypt;
+mod ssh;
 pub(crate) mod text;
 
 use std::collections::BTreeSet;
@@ -18,11 +19,16 @@ pub use passphrase::Passphrase;
 pub use prompter::Prompter;
 pub use recipients::Recipients;
 pub(crate) use scrypt::MAX_WORK_FACTOR;
+pub(crate) use ssh::MAX_BCRYPT_ROUNDS;
 
 use crate::KeyError;
 
 /// The most recipients, or identities, in one set.
 pub(crate) const MAX_KEYS: usize = 1024;
+
+/// The most wrapped keys that are tried, each of which costs every identity a key exchange. A
+/// plugin may write several for one recipient.
+pub(crate) const MAX_STANZAS: usize = 4 * MAX_KEYS;
 
 /// Whether `text` holds a secret key, and so must not be shown or used as a name.
 pub fn holds_secret_key(text: &str) -> bool {

@@ -3,6 +3,7 @@
 use zeroize::Zeroizing;
 
 use crate::KeyError;
+use crate::encoding::Encoding;
 
 const BOM: char = '\u{feff}';
 
@@ -10,10 +11,12 @@ const BOM: char = '\u{feff}';
 ///
 /// What is not text stays invalid UTF-8, and is an error only on a line that is used.
 pub(crate) fn to_utf8(file: &[u8]) -> Zeroizing<Vec<u8>> {
-    let (body, unit_from): (_, fn([u8; 2]) -> u16) = match file {
-        [0xff, 0xfe, body @ ..] => (body, u16::from_le_bytes),
-        [0xfe, 0xff, body @ ..] => (body, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, body @ ..] | body => return Zeroizing::new(body.to_vec()),
+    let (encoding, mark_len) = Encoding::marked(file).unwrap_or((Encoding::Utf8, 0));
+    let body = &file[mark_len..];
+    let unit_from = match encoding {
+        Encoding::Utf8 => return Zeroizing::new(body.to_vec()),
+        Encoding::Utf16Le => u16::from_le_bytes,
+        Encoding::Utf16Be => u16::from_be_bytes,
     };
     const INVALID: u8 = 0xff;
     let (units, odd_byte) = body.as_chunks::<2>();

@@ -6,6 +6,8 @@ use base64::Engine;
 use base64::engine::GeneralPurposeConfig;
 use base64::engine::general_purpose::GeneralPurpose;
 
+use crate::encoding::Encoding;
+
 /// Bytes of text read at a time.
 const TEXT_LEN: usize = 64 << 10;
 
@@ -46,6 +48,8 @@ pub enum Spelled {
     Binary,
     /// In base64.
     Base64,
+    /// As its bytes, unless it is a line of base64 too short to tell.
+    PerhapsBase64,
     /// In hexadecimal, which would pass for base64.
     Hex,
 }
@@ -55,52 +59,21 @@ pub enum Spelled {
 /// One random block in six million starts with 12 base64 characters, and the odds fall fourfold
 /// with each further byte. Only 32 are looked at, so that later damage is reported as such.
 pub fn looks_like(start: &[u8]) -> Spelled {
-    let (encoding, mark_len) = Encoding::detect(start);
+    let (encoding, mark_len) = Encoding::of_ascii(start);
     let characters = start[mark_len..].chunks_exact(encoding.unit_len());
     let characters = characters.map(|unit| encoding.ascii(unit)).filter(|&c| class(c) != SPACE);
     let characters: Vec<u8> = characters.take(32).collect();
     if characters.starts_with(b"U2FsdGVkX1") {
         Spelled::Base64
-    } else if characters.len() < 12 || characters.iter().any(|&c| class(c) == INVALID) {
+    } else if characters.iter().any(|&c| class(c) == INVALID) {
         Spelled::Binary
+    } else if characters.len() < 12 {
+        if matches!(characters.len(), 4 | 8) { Spelled::PerhapsBase64 } else { Spelled::Binary }
     } else if characters.iter().all(u8::is_ascii_hexdigit) && characters.iter().any(|&c| c != b'A')
     {
         Spelled::Hex
     } else {
         Spelled::Base64
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Encoding {
-    Utf8,
-    Utf16Le,
-    Utf16Be,
-}
-
-impl Encoding {
-    /// The encoding, and the length of its byte order mark.
-    fn detect(start: &[u8]) -> (Encoding, usize) {
-        match start {
-            [0xef, 0xbb, 0xbf, ..] => (Encoding::Utf8, 3),
-            [0xff, 0xfe, ..] => (Encoding::Utf16Le, 2),
-            [0xfe, 0xff, ..] => (Encoding::Utf16Be, 2),
-            [_, 0, _, 0, ..] => (Encoding::Utf16Le, 0),
-            [0, _, 0, _, ..] => (Encoding::Utf16Be, 0),
-            _ => (Encoding::Utf8, 0),
-        }
-    }
-
-    fn unit_len(self) -> usize {
-        if self == Encoding::Utf8 { 1 } else { 2 }
-    }
-
-    /// The character of one unit, or a byte that is not ASCII.
-    fn ascii(self, unit: &[u8]) -> u8 {
-        match (self, unit) {
-            (_, &[c]) | (Encoding::Utf16Le, &[c, 0]) | (Encoding::Utf16Be, &[0, c]) => c,
-            _ => 0xff,
-        }
     }
 }
 
@@ -160,7 +133,7 @@ impl<R: Read> Decoder<R> {
             Some(encoding) => encoding,
             None if self.text.len() < 4 && !is_all => return Ok(()),
             None => {
-                let (encoding, mark_len) = Encoding::detect(&self.text);
+                let (encoding, mark_len) = Encoding::of_ascii(&self.text);
                 self.consume(mark_len);
                 *self.encoding.insert(encoding)
             }

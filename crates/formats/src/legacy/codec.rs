@@ -5,7 +5,7 @@ use zeroize::Zeroizing;
 
 use super::PayloadKey;
 use super::cipher::Mode;
-use crate::{BadChunk, Codec, Direction};
+use crate::{BadChunk, Codec, Direction, Key};
 
 const MAX_BLOCK_LEN: usize = 16;
 
@@ -151,13 +151,12 @@ impl Codec for ModeCodec {
     }
 
     fn kernel_name(&self) -> &'static str {
-        match &self.core {
-            _ if self.key.cipher.is_aes() => "rustcrypto",
+        self.key.cipher.algorithm.library.unwrap_or(match &self.core {
             Core::Blocks(cipher, _) if !self.key.is_serial(self.direction) => {
                 cipher.kernel().name()
             }
             _ => Kernel::Portable.name(),
-        }
+        })
     }
 }
 

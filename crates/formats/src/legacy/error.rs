@@ -8,11 +8,7 @@ use super::{Cipher, Fault};
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum SettingError {
-    #[error(
-        "unknown cipher {0:?}: give rc4, rc4-40, or one of aes-128, aes-192, aes-256, bf, \
-         bf-compat, des, des-ede, des-ede3 and twofish with one of -cbc, -ecb, -cfb, -cfb8, -ofb, \
-         -ofb8 and -ctr"
-    )]
+    #[error("unknown cipher {0:?}: give {choices}", choices = Cipher::choices())]
     UnknownCipher(String),
     #[error("Shoal lacks the cipher {0:?} for this format: use the tool that wrote the file")]
     LackingCipher(String),

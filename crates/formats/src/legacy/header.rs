@@ -1,7 +1,6 @@
 //! `Salted__` and the salt, and the formats that are mistaken for it.
 
-use super::Format;
-use crate::{DETECT_LEN, Detected, detect};
+use crate::{DETECT_LEN, Detected, Format, detect};
 
 pub(super) const MAGIC: &[u8] = b"Salted__";
 pub(super) const SALT_LEN: usize = 8;
@@ -9,10 +8,10 @@ pub(super) const MAX_SALT_LEN: usize = 16;
 
 /// What a file looks like instead, with the command that opens it.
 pub(super) fn identify_stranger(start: &[u8]) -> Option<String> {
-    let own = |name| Some(format!("{name} file, which needs no --format"));
+    let own = |format: Format| Some(format!("a .{} file, which needs no --format", format.name()));
     match detect(&start[..start.len().min(DETECT_LEN)])? {
-        Detected::Shoal => own("a .shoal"),
-        Detected::Age | Detected::ArmoredAge => own("an age"),
+        Detected::Binary(format) => own(format),
+        Detected::ArmoredAge => own(Format::Age),
         Detected::Foreign(format) if format.name == Format::Openssl.name() => None,
         Detected::Foreign(format) => {
             Some(format!("the output of {}, which `{}` opens", format.tool, format.opener))

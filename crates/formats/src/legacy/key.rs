@@ -5,6 +5,7 @@ use std::fmt;
 use zeroize::Zeroizing;
 
 use super::{Cipher, SettingError};
+use crate::encoding::Encoding;
 use crate::keys::text;
 
 type Bytes = Zeroizing<Vec<u8>>;
@@ -47,7 +48,10 @@ impl GivenKey {
     ) -> Result<Bytes, SettingError> {
         let utf8 = text::to_utf8(&self.bytes);
         let is_printable = |text: &&str| text.chars().all(|c| c.is_whitespace() || !c.is_control());
-        let Some(text) = str::from_utf8(&utf8).ok().filter(is_printable).filter(|_| self.is_file)
+        // Random bytes that start like UTF-16 are often printable, but hardly ever ASCII.
+        let is_wide = Encoding::marked(&self.bytes).is_some_and(|(found, _)| found.unit_len() == 2);
+        let may_be_text = self.is_file && (!is_wide || utf8.is_ascii());
+        let Some(text) = str::from_utf8(&utf8).ok().filter(is_printable).filter(|_| may_be_text)
         else {
             return Ok(self.bytes.clone());
         };

@@ -3,6 +3,7 @@
 //! Neither records its cipher, so a [`Recipe`] holds what the user knows. Opening a file with it
 //! finds the rest, from a [`Sample`].
 
+mod algorithms;
 pub mod base64;
 mod cipher;
 mod codec;
@@ -26,5 +27,5 @@ pub use padding::Padding;
 pub use payload::PayloadKey;
 pub use recipe::{Match, Opened, Recipe, Secret};
 pub use search::Sample;
-pub use settings::{Format, Settings};
+pub use settings::Settings;
 pub use spellings::Spellings;

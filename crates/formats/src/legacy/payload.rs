@@ -5,10 +5,10 @@ use std::fmt;
 use shoal_ciphers::Kernel;
 use zeroize::Zeroizing;
 
-use super::cipher::{Algorithm, Mode};
+use super::cipher::Mode;
 use super::codec::ModeCodec;
-use super::{Cipher, Format, Padding};
-use crate::{Codec, Direction, Ending, Geometry};
+use super::{Cipher, Padding};
+use crate::{Codec, Direction, Ending, Format, Geometry, Key, KeyError, Recipients};
 
 /// In place of a length of padding.
 const UNKNOWN: u8 = u8::MAX;
@@ -31,11 +31,6 @@ impl PayloadKey {
         PayloadKey { format, cipher, padding, padding_len: None, secret }
     }
 
-    /// The format of the file.
-    pub fn format(&self) -> Format {
-        self.format
-    }
-
     /// The cipher and its mode.
     pub fn cipher(&self) -> Cipher {
         self.cipher
@@ -43,23 +38,6 @@ impl PayloadKey {
 
     pub(super) fn key_and_iv(&self) -> (&[u8], &[u8]) {
         self.secret.split_at(self.secret.len() - self.cipher.iv_len())
-    }
-
-    /// The sizes of this payload. Its chunks are blocks if it is padded, and otherwise bytes.
-    pub fn geometry(&self, direction: Direction) -> Geometry {
-        let (context, is_serial) = (self.context_len(direction) as u64, self.is_serial(direction));
-        let unpadded = Geometry { context, is_serial, ..Geometry::PLAIN };
-        if self.padding == Padding::None {
-            return unpadded;
-        }
-        let is_never_empty = self.padding == Padding::Pkcs7;
-        let ending = Ending::Padded { is_never_empty, known_len: self.padding_len.map(u64::from) };
-        Geometry { plain_chunk: self.cipher.block_len() as u64, ending, ..unpadded }
-    }
-
-    /// A codec for one thread, on the best kernel at or below `cap`.
-    pub fn codec(&self, direction: Direction, cap: Kernel) -> Box<dyn Codec> {
-        Box::new(ModeCodec::new(self, direction, cap))
     }
 
     /// Whether each run needs the one before it to have been converted.
@@ -86,29 +64,56 @@ impl PayloadKey {
     pub(super) fn is_degenerate(&self) -> bool {
         let parts = self.key_and_iv().0.as_chunks::<8>().0;
         let without_parity = |part: [u8; 8]| part.map(|byte| byte & !1);
-        matches!(self.cipher.algorithm, Algorithm::DesEde | Algorithm::DesEde3)
+        self.cipher.family().starts_with("des-ede")
             && parts.windows(2).any(|pair| without_parity(pair[0]) == without_parity(pair[1]))
     }
 
-    /// The secret bytes from which [`from_bytes`](Self::from_bytes) makes this key again.
-    pub fn to_bytes(&self) -> Zeroizing<Vec<u8>> {
-        let names = format!("{} {} {} ", self.format.name(), self.cipher, self.padding);
-        Zeroizing::new(
-            [&[self.padding_len.unwrap_or(UNKNOWN)], names.as_bytes(), &self.secret].concat(),
-        )
-    }
-
-    /// The inverse of [`to_bytes`](Self::to_bytes).
-    pub fn from_bytes(bytes: &[u8]) -> Option<PayloadKey> {
+    pub(crate) fn from_bytes(format: Format, bytes: &[u8]) -> Option<PayloadKey> {
         let (&padding_len, bytes) = bytes.split_first()?;
         let padding_len = (padding_len != UNKNOWN).then_some(padding_len);
-        let mut fields = bytes.splitn(4, |&byte| byte == b' ');
+        let mut fields = bytes.splitn(3, |&byte| byte == b' ');
         let mut name = || str::from_utf8(fields.next()?).ok();
-        let format = name().and_then(Format::from_name)?;
         let (cipher, padding): (Cipher, _) = (name()?.parse().ok()?, name()?.parse().ok()?);
         let secret = fields.next()?;
         cipher.check_key_len(secret.len().checked_sub(cipher.iv_len())?).ok()?;
         Some(PayloadKey { padding_len, ..PayloadKey::new(format, cipher, padding, secret) })
+    }
+}
+
+impl Key for PayloadKey {
+    fn format(&self) -> Format {
+        self.format
+    }
+
+    fn cipher_name(&self) -> &'static str {
+        self.cipher.name()
+    }
+
+    /// Its chunks are blocks if it is padded, and otherwise bytes.
+    fn geometry(&self, direction: Direction) -> Geometry {
+        let (context, is_serial) = (self.context_len(direction) as u64, self.is_serial(direction));
+        let unpadded = Geometry { context, is_serial, ..Geometry::PLAIN };
+        if self.padding == Padding::None {
+            return unpadded;
+        }
+        let is_never_empty = self.padding == Padding::Pkcs7;
+        let ending = Ending::Padded { is_never_empty, known_len: self.padding_len.map(u64::from) };
+        Geometry { plain_chunk: self.cipher.block_len() as u64, ending, ..unpadded }
+    }
+
+    fn codec(&self, direction: Direction, cap: Kernel) -> Box<dyn Codec> {
+        Box::new(ModeCodec::new(self, direction, cap))
+    }
+
+    fn seal_header(&self, _: &Recipients) -> Result<Vec<u8>, KeyError> {
+        Err(KeyError::Wrap("this format has no recipients".into()))
+    }
+
+    fn to_bytes(&self) -> Zeroizing<Vec<u8>> {
+        let names = format!("{} {} ", self.cipher, self.padding);
+        Zeroizing::new(
+            [&[self.padding_len.unwrap_or(UNKNOWN)], names.as_bytes(), &self.secret].concat(),
+        )
     }
 }
 

@@ -7,7 +7,8 @@ use zeroize::Zeroizing;
 
 use super::header::{MAGIC, SALT_LEN};
 use super::search::{self, Sample};
-use super::{Cipher, Format, GivenKey, OpenError, PayloadKey, SettingError, Settings, Spellings};
+use super::{Cipher, GivenKey, OpenError, PayloadKey, SettingError, Settings, Spellings};
+use crate::Format;
 use crate::payload::fill_random;
 
 /// What a file's key comes from.
@@ -67,11 +68,11 @@ impl Recipe {
         settings.check_padding()?;
         let mut warnings = Vec::new();
         let source = match (secret, format) {
-            (Secret::Passphrase(_), Format::Raw) => return Err(SettingError::MissingKey),
             (Secret::Passphrase(spellings), Format::Openssl) => {
                 settings.check_derived()?;
                 KeySource::Derived(spellings)
             }
+            (Secret::Passphrase(_), _) => return Err(SettingError::MissingKey),
             (Secret::Key(key), _) => {
                 settings.check_keyed()?;
                 KeySource::Given(given_key(format, &settings, &key, &mut warnings)?)
@@ -111,12 +112,25 @@ impl Recipe {
         warnings
     }
 
+    /// Whether every file that is written gets the same key and IV.
+    pub fn repeats_key(&self) -> bool {
+        let has_fixed_salt = self.settings.no_salt || self.settings.salt.is_some();
+        has_fixed_salt || matches!(self.source, KeySource::Given(_))
+    }
+
     /// The key and the header of a new file, with a fresh salt unless the settings say otherwise.
     pub fn seal(&self) -> Result<(PayloadKey, Vec<u8>), SettingError> {
         let (settings, spellings) = match &self.source {
             KeySource::Derived(spellings) => (&self.settings, spellings),
             KeySource::Given(key) => return Ok((key.clone(), Vec::new())),
         };
+        if spellings.is_cut_at_first_letter() {
+            let file = "a passphrase file in UTF-16 without a byte order mark";
+            return Err(SettingError::Conflict(
+                file,
+                "a new file: only its first letter would count",
+            ));
+        }
         let cipher = settings.cipher.unwrap_or(Cipher::DEFAULT);
         let key_len = settings.key_len.unwrap_or(cipher.key_len());
         cipher.check_key_len(key_len)?;
@@ -174,7 +188,8 @@ fn given_key(
         }
         (Some(iv), _) => iv.clone(),
     });
-    if format == Format::Openssl {
+    // No key at all is a variable that was not set, and zeros would protect nothing.
+    if format == Format::Openssl && !key.is_empty() {
         key = fit_as_openssl("key", &key, cipher.key_len(), warnings);
         iv = fit_as_openssl("IV", &iv, cipher.iv_len(), warnings);
     }

@@ -7,30 +7,6 @@ use super::derive::{DEFAULT_ROUNDS, Derivation, MAX_ROUNDS};
 use super::header::{MAX_SALT_LEN, SALT_LEN};
 use super::{Cipher, Digest, Padding, SettingError};
 
-/// The two unauthenticated formats.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
-    /// As `openssl enc` writes it.
-    Openssl,
-    /// Ciphertext and nothing else.
-    Raw,
-}
-
-impl Format {
-    /// The name in reports and on the command line.
-    pub fn name(self) -> &'static str {
-        match self {
-            Format::Openssl => "openssl",
-            Format::Raw => "raw",
-        }
-    }
-
-    /// The format with exactly this name.
-    pub fn from_name(name: &str) -> Option<Format> {
-        [Format::Openssl, Format::Raw].into_iter().find(|format| format.name() == name)
-    }
-}
-
 /// The settings of `openssl enc` or of raw ciphertext.
 ///
 /// One that is not given is searched for when reading, and is OpenSSL's default when writing.

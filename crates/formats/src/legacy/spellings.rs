@@ -65,6 +65,11 @@ impl Spellings {
         self.0[1..].iter().any(|spelling| spelling.quirk == Some(AS_PASS_FILE))
     }
 
+    /// Whether the file is no text, and OpenSSL's reading of it ends after one byte.
+    pub(super) fn is_cut_at_first_letter(&self) -> bool {
+        self.0[0].quirk.is_some() && self.0[0].bytes.len() == 1
+    }
+
     fn add_text(&mut self, passphrase: &Passphrase) {
         let bytes = Zeroizing::new(passphrase.as_str().as_bytes().to_vec());
         self.0.push(Spelling { bytes, quirk: None, is_guess: false });

@@ -25,7 +25,7 @@ pub(super) fn intro(suite: Suite) -> String {
 }
 
 /// The header of a file that `recipients` can open.
-pub fn seal_header(key: &PayloadKey, recipients: &Recipients) -> Result<Vec<u8>, KeyError> {
+pub(super) fn seal_header(key: &PayloadKey, recipients: &Recipients) -> Result<Vec<u8>, KeyError> {
     Ok(with_trailer(seal_start(key.suite, &key.file_key, FLAGS_PLAIN, recipients)?, key))
 }
 
@@ -78,13 +78,16 @@ fn with_trailer(mut header: Vec<u8>, key: &PayloadKey) -> Vec<u8> {
 }
 
 /// The length of a file's header, from its first 4,096 bytes or all that it has.
-pub fn header_len(start: &[u8]) -> Result<usize, HeaderError> {
+pub(super) fn header_len(start: &[u8]) -> Result<usize, HeaderError> {
     let (_, envelope) = outline(start)?;
     Ok(trailer_start(envelope.end) + TRAILER_LEN)
 }
 
 /// Checks every byte of a header and recovers the key of the chunks that follow it.
-pub fn open_header(header: &[u8], identities: &Identities) -> Result<PayloadKey, HeaderError> {
+pub(super) fn open_header(
+    header: &[u8],
+    identities: &Identities,
+) -> Result<PayloadKey, HeaderError> {
     let (suite, envelope) = outline(header)?;
     let trailer = trailer_start(envelope.end);
     let (salt, commitment) = header
@@ -115,7 +118,7 @@ fn trailer_start(envelope_end: usize) -> usize {
 }
 
 /// The suite, and where the envelope lies.
-pub fn outline(start: &[u8]) -> Result<(Suite, Range<usize>), HeaderError> {
+pub(super) fn outline(start: &[u8]) -> Result<(Suite, Range<usize>), HeaderError> {
     let suite = parse_intro(start)?;
     let intro_len = intro(suite).len();
     let len = start[intro_len..].first_chunk().ok_or(cut_short(start))?;
@@ -161,7 +164,7 @@ fn damaged(offset: usize, what: &'static str) -> HeaderError {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Identity, KeyKind, Passphrase};
+    use crate::{Identity, Key, KeyKind, Passphrase};
 
     fn key_pair(kind: KeyKind) -> (Recipients, Identities) {
         let identity = Identity::generate(kind);
@@ -260,12 +263,12 @@ mod tests {
     }
 
     #[test]
-    fn a_mebibyte_of_empty_stanzas_is_parsed() {
+    fn a_mebibyte_of_empty_stanzas_is_refused() {
         let mut envelope = b"age-encryption.org/v1\n".to_vec();
         envelope.extend(b"-> a\n\n".repeat(170_000));
         envelope.extend(format!("--- {}\n{}", "A".repeat(43), "0".repeat(32)).bytes());
         let header = header_around(&envelope, &PayloadKey::random(Suite::default()));
         let (_, identities) = key_pair(KeyKind::Classic);
-        assert_eq!(open_header(&header, &identities).unwrap_err(), HeaderError::NoMatchingKey);
+        assert_eq!(open_header(&header, &identities).unwrap_err(), HeaderError::TooManyStanzas);
     }
 }

@@ -9,16 +9,28 @@ mod payload;
 mod suite;
 
 pub use bare::{BareCipher, bare_cipher};
-pub use header::{Batch, header_len, open_header, outline, seal_header};
+pub use header::Batch;
 pub use payload::PayloadKey;
 pub use suite::Suite;
 
-use crate::{Ending, Geometry};
+use crate::{Ending, Geometry, Outline, Payload, Scheme};
 
-pub(crate) const MAGIC: &str = "shoal/";
+const MAGIC: &str = "shoal/";
+
+pub(crate) const SCHEME: Scheme = Scheme {
+    magic: MAGIC,
+    header_len: header::header_len,
+    outline: |header| {
+        let (suite, envelope) = header::outline(header)?;
+        Ok(Outline { cipher: suite.name(), geometry: GEOMETRY, envelope })
+    },
+    open_header: |header, identities| header::open_header(header, identities).map(Payload::from),
+    new_payload: |suite| PayloadKey::random(suite).into(),
+    payload_from_bytes: |bytes| PayloadKey::from_bytes(bytes).map(Payload::from),
+};
 
 /// The sizes of every payload, whatever its suite.
-pub const GEOMETRY: Geometry = Geometry {
+const GEOMETRY: Geometry = Geometry {
     plain_chunk: CHUNK_LEN as u64,
     tag: TAG_LEN as u64,
     ending: Ending::Short,

@@ -10,7 +10,7 @@ use super::aes_gcm::AesGcm;
 use super::classic::EncryptThenMac;
 use super::{CHUNK_LEN, COMMITMENT_LEN, GEOMETRY, KEY_LEN, SALT_LEN, Suite};
 use crate::payload::fill_random;
-use crate::{Codec, Direction, Geometry};
+use crate::{Codec, Direction, Format, Geometry, Key, KeyError, Recipients};
 
 /// All that is needed to convert the chunks of one file, and of no other. It is wiped on drop.
 #[derive(Clone)]
@@ -41,13 +41,7 @@ impl PayloadKey {
         PayloadKey::new(suite, &expand(shared, &[b"shoal/v1 batch\0", salt]), salt)
     }
 
-    /// The secret bytes from which [`from_bytes`](Self::from_bytes) makes this key again.
-    pub fn to_bytes(&self) -> Zeroizing<Vec<u8>> {
-        Zeroizing::new([&self.file_key[..], &self.salt, self.suite.name().as_bytes()].concat())
-    }
-
-    /// The inverse of [`to_bytes`](Self::to_bytes).
-    pub fn from_bytes(bytes: &[u8]) -> Option<PayloadKey> {
+    pub(super) fn from_bytes(bytes: &[u8]) -> Option<PayloadKey> {
         let (file_key, rest) = bytes.split_first_chunk()?;
         let (salt, name) = rest.split_first_chunk()?;
         Some(PayloadKey::new(Suite::from_name(str::from_utf8(name).ok()?)?, file_key, salt))
@@ -56,22 +50,6 @@ impl PayloadKey {
     /// The suite that this key is for.
     pub fn suite(&self) -> Suite {
         self.suite
-    }
-
-    /// The sizes of this payload's chunks.
-    pub fn geometry(&self) -> Geometry {
-        match self.suite.classic().and_then(|classic| classic.step_chunks) {
-            Some(chunks) => Geometry { step_len: chunks * CHUNK_LEN as u64, ..GEOMETRY },
-            None => GEOMETRY,
-        }
-    }
-
-    /// A codec for one thread, on the best kernel at or below `cap`.
-    pub fn codec(&self, direction: Direction, cap: Kernel) -> Box<dyn Codec> {
-        match self.suite.classic() {
-            None => Box::new(AesGcm::new(self, direction)),
-            Some(classic) => Box::new(EncryptThenMac::new(self, direction, classic, cap)),
-        }
     }
 
     /// The value in the header that ties the file to this key, suite and salt.
@@ -86,6 +64,38 @@ impl PayloadKey {
     pub(super) fn derive<const N: usize>(&self, label: &str) -> Zeroizing<[u8; N]> {
         let intro = super::header::intro(self.suite);
         expand(&self.file_key, &[label.as_bytes(), &[0], &self.salt, intro.as_bytes()])
+    }
+}
+
+impl Key for PayloadKey {
+    fn format(&self) -> Format {
+        Format::Shoal
+    }
+
+    fn cipher_name(&self) -> &'static str {
+        self.suite.name()
+    }
+
+    fn geometry(&self, _: Direction) -> Geometry {
+        match self.suite.classic().and_then(|classic| classic.step_chunks) {
+            Some(chunks) => Geometry { step_len: chunks * CHUNK_LEN as u64, ..GEOMETRY },
+            None => GEOMETRY,
+        }
+    }
+
+    fn codec(&self, direction: Direction, cap: Kernel) -> Box<dyn Codec> {
+        match self.suite.classic() {
+            None => Box::new(AesGcm::new(self, direction)),
+            Some(classic) => Box::new(EncryptThenMac::new(self, direction, classic, cap)),
+        }
+    }
+
+    fn seal_header(&self, recipients: &Recipients) -> Result<Vec<u8>, KeyError> {
+        super::header::seal_header(self, recipients)
+    }
+
+    fn to_bytes(&self) -> Zeroizing<Vec<u8>> {
+        Zeroizing::new([&self.file_key[..], &self.salt, self.suite.name().as_bytes()].concat())
     }
 }
 

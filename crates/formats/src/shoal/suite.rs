@@ -36,16 +36,36 @@ impl Suite {
         Suite::Rc4,
     ];
 
+    /// The name, the standing, and the cipher unless that is AES-GCM.
+    fn row(self) -> (&'static str, Standing, Option<Classic>) {
+        use Standing::*;
+        match self {
+            Suite::Aes256Gcm => ("aes-256-gcm", Sound, None),
+            Suite::Twofish => ("twofish", Sound, Some(Classic::ctr::<Twofish, 32>())),
+            Suite::Blowfish => (
+                "blowfish",
+                Outdated("blowfish is outdated: it has a 64-bit block"),
+                Some(Classic::ctr::<Blowfish, 56>()),
+            ),
+            Suite::TripleDes => (
+                "3des",
+                Outdated("3des is outdated: it has a 64-bit block"),
+                Some(Classic::ctr::<TripleDes, 24>()),
+            ),
+            Suite::Des => (
+                "des",
+                Broken("des is broken: its 56-bit key can be found by search"),
+                Some(Classic::ctr::<Des, 8>()),
+            ),
+            Suite::Rc4 => {
+                ("rc4", Broken("rc4 is broken: its keystream is biased"), Some(Classic::RC4))
+            }
+        }
+    }
+
     /// The name in a file's first line and on the command line.
     pub fn name(self) -> &'static str {
-        match self {
-            Suite::Aes256Gcm => "aes-256-gcm",
-            Suite::Twofish => "twofish",
-            Suite::Blowfish => "blowfish",
-            Suite::TripleDes => "3des",
-            Suite::Des => "des",
-            Suite::Rc4 => "rc4",
-        }
+        self.row().0
     }
 
     /// The suite with exactly this name.
@@ -55,31 +75,27 @@ impl Suite {
 
     /// What someone who writes with this suite should be told.
     pub fn warning(self) -> Option<&'static str> {
-        match self {
-            Suite::Aes256Gcm | Suite::Twofish => None,
-            Suite::Blowfish => Some("blowfish is outdated: it has a 64-bit block"),
-            Suite::TripleDes => Some("3des is outdated: it has a 64-bit block"),
-            Suite::Des => Some("des is broken: its 56-bit key can be found by search"),
-            Suite::Rc4 => Some("rc4 is broken: its keystream is biased"),
+        match self.row().1 {
+            Standing::Sound => None,
+            Standing::Outdated(warning) | Standing::Broken(warning) => Some(warning),
         }
     }
 
     /// Whether the suite fails to keep data secret. Such a suite is written only on request.
     pub fn is_broken(self) -> bool {
-        matches!(self, Suite::Des | Suite::Rc4)
+        matches!(self.row().1, Standing::Broken(_))
     }
 
     /// The cipher of a suite that uses the classic construction.
     pub(super) fn classic(self) -> Option<Classic> {
-        match self {
-            Suite::Aes256Gcm => None,
-            Suite::Twofish => Some(Classic::ctr::<Twofish, 32>()),
-            Suite::Blowfish => Some(Classic::ctr::<Blowfish, 56>()),
-            Suite::TripleDes => Some(Classic::ctr::<TripleDes, 24>()),
-            Suite::Des => Some(Classic::ctr::<Des, 8>()),
-            Suite::Rc4 => Some(Classic::RC4),
-        }
+        self.row().2
     }
+}
+
+enum Standing {
+    Sound,
+    Outdated(&'static str),
+    Broken(&'static str),
 }
 
 impl fmt::Display for Suite {

@@ -8,9 +8,9 @@ mod secrets;
 
 use shoal_ciphers::Kernel;
 use shoal_formats::legacy::{
-    Fault, Format, OpenError, Opened, PayloadKey, Recipe, Sample, Secret, Settings, Spellings,
+    Fault, OpenError, Opened, PayloadKey, Recipe, Sample, Secret, Settings, Spellings,
 };
-use shoal_formats::{Direction, Passphrase};
+use shoal_formats::{Direction, Format, Key, Passphrase};
 
 /// Settings from flags as the command line has them.
 fn settings(flags: &str) -> Settings {

@@ -4,7 +4,8 @@ use shoal_ciphers::{
     Aes, BlockCipher, Blowfish, Des, Kernel, KeyLengthError, Rc4, TripleDes, Twofish,
 };
 use shoal_formats::Direction::{Decrypt, Encrypt};
-use shoal_formats::legacy::{Cipher, Fault, Format, GivenKey, PayloadKey, Recipe, Secret};
+use shoal_formats::legacy::{Cipher, Fault, GivenKey, PayloadKey, Recipe, Secret};
+use shoal_formats::{Format, Payload};
 
 use crate::data::noise;
 use crate::{convert, settings};
@@ -156,9 +157,9 @@ fn a_key_survives_its_bytes() {
     for cipher in Cipher::all() {
         let key =
             raw_key(cipher, &vec![b' '; cipher.key_len()], &noise(1, cipher.iv_len()), "none");
-        let bytes = key.to_bytes();
-        assert_eq!(PayloadKey::from_bytes(&bytes).unwrap().to_bytes(), bytes);
-        assert!(PayloadKey::from_bytes(&bytes[..bytes.len() - cipher.key_len()]).is_none());
+        let bytes = Payload::from(key).export();
+        assert_eq!(Payload::import(&bytes).unwrap().export(), bytes);
+        assert!(Payload::import(&bytes[..bytes.len() - cipher.key_len()]).is_none());
     }
 }
 

@@ -1,6 +1,7 @@
 //! Passphrase files, key files, and settings that do not fit.
 
-use shoal_formats::legacy::{Format, GivenKey, Recipe, Secret, SettingError, Spellings};
+use shoal_formats::legacy::{GivenKey, Recipe, Secret, SettingError, Spellings};
+use shoal_formats::{Format, Key};
 
 use crate::data::{ledger, noise};
 use crate::{encrypt, open, openssl, payload, settings, typed};
@@ -52,7 +53,7 @@ fn read_key_file(cipher: &str, file: &[u8]) -> Result<Vec<u8>, SettingError> {
     let secret = Secret::Key(GivenKey::from_file(file));
     let recipe = Recipe::new(Format::Raw, settings(&format!("--cipher {cipher}")), secret)?;
     let bytes = recipe.seal()?.0.to_bytes();
-    Ok(bytes.splitn(4, |&byte| byte == b' ').last().unwrap().to_vec())
+    Ok(bytes.splitn(3, |&byte| byte == b' ').last().unwrap().to_vec())
 }
 
 #[test]
@@ -70,6 +71,7 @@ fn a_key_file_is_hexadecimal_or_text_or_bytes() {
     for binary in [&b"\xef\xbb\xbf\x01bin\n"[..], b"1234567\n", b"12345678"] {
         assert_eq!(read_key_file("des-ecb", binary).unwrap(), binary);
     }
+    assert_eq!(read_key_file("bf-ecb", b"\xff\xfeNNNN").unwrap(), b"\xff\xfeNNNN");
     assert_eq!(read_key_file("aes-128-ecb", b" sixteen byte key \n").unwrap(), key);
     for file in [&b"tulip \n"[..], b"tulip\nrose\n"] {
         assert_eq!(read_key_file("bf-ecb", file), Err(SettingError::AmbiguousKeyFile));
@@ -79,6 +81,7 @@ fn a_key_file_is_hexadecimal_or_text_or_bytes() {
 #[test]
 fn settings_that_do_not_fit_are_refused_by_name() {
     let key = |len| Secret::Key(GivenKey::new(&noise(1, len)));
+    let unmarked_utf_16 = Spellings::from_file(b"p\0a\0s\0s\0").unwrap();
     let cases = [
         (Format::Raw, "--cipher bf-cbc", key(5), "IV is missing"),
         (Format::Raw, "--cipher bf-cbc --iv 00", key(5), "8 bytes, not 1"),
@@ -89,6 +92,8 @@ fn settings_that_do_not_fit_are_refused_by_name() {
         (Format::Raw, "--cipher rc4 --md md5", key(5), "--md"),
         (Format::Raw, "", key(5), "--cipher"),
         (Format::Raw, "--cipher rc4", typed("x"), "--key-hex"),
+        (Format::Openssl, "--cipher aes-256-ecb", key(0), "32 bytes, not 0"),
+        (Format::Openssl, "", Secret::Passphrase(unmarked_utf_16), "only its first letter"),
         (Format::Openssl, "--iv 00", typed("x"), "--iv"),
         (Format::Openssl, "--iter 0", typed("x"), "--iter"),
         (Format::Openssl, "--iter 100000001", typed("x"), "--iter"),

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::legacy::cipher::{Algorithm, Mode};
+use crate::legacy::cipher::Mode;
 use crate::legacy::derive::{DEFAULT_ROUNDS, Derivation};
 use crate::legacy::header::{MAGIC, MAX_SALT_LEN, SALT_LEN};
 use crate::legacy::spellings::Spelling;
@@ -82,10 +82,10 @@ pub(super) fn ciphers(settings: &Settings, derivation: Derivation) -> Vec<(Ciphe
         None => cipher.is_in_openssl() && settings.allows(cipher),
     });
     let with_key_lens = ciphers.flat_map(|cipher| {
-        let other_len = match (cipher.algorithm, cipher.mode) {
+        let other_len = match (cipher.family(), cipher.mode) {
             _ if settings.key_len.is_some() => None,
-            (Algorithm::Blowfish, Mode::Cfb | Mode::Ofb) => Some(OPENSSL_3_0_2_KEY_LEN),
-            (Algorithm::Blowfish, Mode::Cbc) if derivation.rounds.is_none() => Some(PERL_KEY_LEN),
+            ("bf", Mode::Cfb | Mode::Ofb) => Some(OPENSSL_3_0_2_KEY_LEN),
+            ("bf", Mode::Cbc) if derivation.rounds.is_none() => Some(PERL_KEY_LEN),
             _ => None,
         };
         let lens = [settings.key_len.or(Some(cipher.key_len())), other_len];

@@ -19,7 +19,7 @@ impl Candidate {
         let can_share = |mode| !matches!(mode, Mode::Ecb | Mode::Stream);
         can_share(ours.cipher.mode)
             && can_share(theirs.cipher.mode)
-            && ours.cipher.algorithm == theirs.cipher.algorithm
+            && ours.cipher.family() == theirs.cipher.family()
             && ours.key_and_iv() == theirs.key_and_iv()
             && self.header_len == other.header_len
     }

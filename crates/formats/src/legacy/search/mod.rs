@@ -12,7 +12,8 @@ mod text;
 use shoal_ciphers::Kernel;
 
 use super::header::{MAGIC, SALT_LEN, identify_stranger};
-use super::{Format, Match, OpenError, Opened, PayloadKey, Settings, Spellings};
+use super::{Match, OpenError, Opened, PayloadKey, Settings, Spellings};
+use crate::Format;
 pub use sample::Sample;
 use sample::{SMALLEST_BLOCK_LEN, Trial};
 
