@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import stat
 import subprocess
 from pathlib import Path
@@ -166,3 +167,20 @@ def test_a_wrong_command_line_exits_2(shoal, plain, args, cause):
 def test_an_unknown_kernel_is_refused(shoal, plain):
     message = shoal.fails("encrypt", "data", "-R", "to", env={"SHOAL_KERNEL": "sse"}, code=2)
     assert "portable, avx2 or avx512" in message
+
+
+def test_completions_work_in_bash(shoal):
+    Path("completions").write_bytes(shoal("completions", "bash").stdout)
+    script = "COMP_WORDS=(shoal decrypt --sa); COMP_CWORD=2; _shoal shoal --sa decrypt"
+    script = f'. ./completions; {script}; echo "${{COMPREPLY[@]}}"'
+    offered = subprocess.check_output(["bash", "-c", script], text=True).split()
+    assert offered == ["--salvage", "--salt", "--salt-length"]
+
+
+def test_the_man_page_has_every_command_and_its_flags(shoal):
+    page = shoal("man").stdout.decode().replace("\\-", "-")
+    for command in "encrypt", "convert", "grid executor", "lab all":
+        section = page.split(f".SH SHOAL {command.upper()}\n")[1].split(".SH ")[0]
+        flags = re.findall(r"--[a-z-]+", shoal(*command.split(), "--help").stdout.decode())
+        assert flags
+        assert all(flag in section for flag in flags)

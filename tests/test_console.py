@@ -101,7 +101,7 @@ def test_a_job_on_the_grid_from_the_form_to_the_plaintext(shoal, grid, page, pla
     expect(page.locator("#phase")).to_have_text("Idle")
     page.get_by_label("Browse for the input").click()
     page.get_by_role("button", name=MARKUP).click()
-    page.get_by_label("Cipher").select_option("Blowfish")
+    page.get_by_label("Cipher").select_option("blowfish")
     page.get_by_label("Recipient").fill(Path("to").read_text().strip())
     page.get_by_label("Unit size").fill("512KiB")
     with grid.told("ann", "hold"):
@@ -234,3 +234,17 @@ def test_what_to_install_and_a_port_that_is_taken(native, wheel, console):
     Path("hidden").mkdir()
     Path("hidden/uvicorn.py").write_text("raise ImportError")
     assert 'pip install ".[console]"' in wheel.fails("console", env={"PYTHONPATH": "hidden"})
+
+
+def test_the_default_cipher_gives_way_to_an_age_ending(shoal, page, plain):
+    page.get_by_label("File", exact=True).fill("data")
+    page.get_by_label("Recipient").fill("to")
+    page.get_by_label("Cipher").select_option("des (broken)")
+    expect(page.get_by_label("keeps nothing secret")).to_be_visible()
+    page.get_by_label("Cipher").select_option("aes-256-gcm")
+    expect(page.get_by_label("keeps nothing secret")).to_be_hidden()
+    page.get_by_label("Save as").fill("data.age")
+    page.get_by_role("button", name="Start").click()
+    expect(page.locator("#phase")).to_have_text("finished")
+    assert Path("data.age").read_bytes().startswith(b"age-encryption.org/v1")
+    assert shoal("decrypt", "data.age", "-i", "key", "-o", "-").stdout == plain

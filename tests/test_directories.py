@@ -118,7 +118,7 @@ def test_links_and_special_files_are_skipped_with_a_note(shoal, tree):
     ]
     assert len(listing("in.shoal")) == len(tree)
     with pytest.warns(UserWarning, match="skipped") as warned:
-        shoalcrypt.encrypt("in", "again", [Path("to")], sync=False)
+        assert shoalcrypt.encrypt("in", "again", [Path("to")], sync=False)["skipped"] == 3
     assert [warning.filename for warning in warned] == [__file__] * 3
 
 
@@ -173,3 +173,11 @@ def test_links_in_the_output_are_not_followed(shoal, tree):
     done = shoal.run("encrypt", "in", "-R", "to", "-o", "out", "--force")
     assert (done.returncode, done.stderr.count("is a link")) == (1, 3)
     assert listing("in") == tree
+
+
+def test_names_that_differ_in_case_are_kept_apart_where_they_can_be(shoal, plain):
+    Path("in").mkdir()
+    for name in "README", "readme":
+        Path("in", name).write_text(name)
+    shoal("encrypt", "in", "-R", "to", "--force")
+    assert sorted(os.listdir("in.shoal")) == ["README.shoal", "readme.shoal"]

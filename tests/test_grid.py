@@ -17,7 +17,7 @@ import zict
 from conftest import SUITES, files, pattern
 from distributed import Client, LocalCluster
 from shoalcrypt.cluster.grid import credentials, tasks
-from shoalcrypt.cluster.grid.grid import open_staffed
+from shoalcrypt.cluster.grid.opening import open_staffed
 from steered import SteeredGrid
 from test_mpi import TWO_HOSTS, secrets
 

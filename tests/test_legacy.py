@@ -275,3 +275,37 @@ def test_python_errors(old):
         with pytest.raises(shoalcrypt.UsageError, match=r"give one of|IV is missing"):
             shoalcrypt.decrypt("in", "out", legacy=legacy)
     assert not Path("out").exists()
+
+
+def test_a_doubt_is_in_the_figures(shoal, old):
+    old("noise", "-aes-256-ctr -md sha256", NOISE)
+    done = shoal(
+        "decrypt",
+        "noise",
+        *OPEN,
+        "--cipher",
+        "aes-256-ctr",
+        "--md",
+        "sha256",
+        "-o",
+        "out",
+        "-q",
+        "--json",
+    )
+    assert json.loads(done.stdout)["doubtful"] == 1
+    old("text", "-aes-256-ctr -md sha256")
+    assert "doubtful" not in json.loads(shoal("decrypt", "text", *OPEN, "-o", "b", "--json").stdout)
+
+
+def test_base64_that_is_too_short_to_tell_is_doubted(shoal):
+    flags = ["--format", "raw", "--cipher", "bf-ctr", "--key-hex", KEY, "--iv", IV, "-q"]
+    text = shoal("encrypt", *flags, "-a", input=b"1234").stdout
+    assert "too short to tell from base64" in shoal("decrypt", *flags, input=text).stderr
+    assert shoal("decrypt", *flags, "-a", input=text).stdout == b"1234"
+
+
+def test_a_directory_under_one_key_and_iv_is_warned_of(shoal, old):
+    Path("in").mkdir()
+    Path("in/file").write_bytes(TEXT)
+    assert "same key and IV" in shoal("encrypt", "in", *RAW, "--iv", IV).stderr
+    assert "same key and IV" not in shoal("encrypt", "in", *OPEN, "-o", "salted").stderr

@@ -384,8 +384,17 @@ def test_so_it_does_from_python(shoal, mpi, plain):
             shoalcrypt.decrypt("in.shoal", "back", ["key"], on="mpi")
         except shoalcrypt.DamagedError as error:
             for failure in error.failures:
-                print(failure.offset)
+                print(f"{failure.offset}\\n", end="")
     """
     done = Shoal(sys.executable)("-c", program, before=mpi.command(2))
-    assert int(done.stdout) == 4096 + 9_000_000 // 16_384 * 16_400
+    assert list(map(int, done.stdout.split())) == [4096 + 9_000_000 // 16_384 * 16_400] * 2
     assert os.listdir("back") == list({"a", "b"} - {first.stem})
+
+
+def test_small_files_keep_to_the_threads_that_were_asked_for(shoal, mpi, plain):
+    Path("in").mkdir()
+    for number in range(200):
+        Path("in", str(number)).write_bytes(plain[:100_000])
+    flags = ["--on", "mpi", "-j", "1", "--no-sync", "--json"]
+    done = shoal("encrypt", "in", "-R", "to", *flags, before=mpi.command(2))
+    assert json.loads(done.stdout)["workers"] == 1

@@ -37,6 +37,8 @@ VARIANTS = {
     "split-adders": Variant(1, "split", "ecp5"),
     "inferred-ram": Variant(1, "whole", "inferred"),
 }
+# Any other run is written under build/, so that it does not replace the figures that are shipped.
+RECORDED, SEEDS = ["one-lane", "three-lanes", "split-adders"], [1, 2, 3]
 
 
 def ram_limit_mhz() -> float:
@@ -106,10 +108,12 @@ def measure(name: str, seeds: list[int]) -> dict[str, Any]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--variants", nargs="+", choices=VARIANTS, default=list(VARIANTS))
-    parser.add_argument("--seeds", nargs="+", type=int, default=[1, 2, 3])
+    parser.add_argument("--variants", nargs="+", choices=VARIANTS, default=RECORDED)
+    parser.add_argument("--seeds", nargs="+", type=int, default=SEEDS)
     parser.add_argument("--output", type=Path, default=RESULTS)
     arguments = parser.parse_args()
+    if arguments.output == RESULTS and (arguments.variants, arguments.seeds) != (RECORDED, SEEDS):
+        arguments.output = BUILD / RESULTS.name
     results = {
         "tools": {"yosys": yosys_version(), NEXTPNR: metadata.version(NEXTPNR)},
         "device": "LFE5U-85F-8BG381",

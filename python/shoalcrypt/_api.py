@@ -11,6 +11,7 @@ from shoalcrypt._legacy import Legacy
 from shoalcrypt._placement import Place, Transfer
 from shoalcrypt._report import Report
 from shoalcrypt._request import Keys, Path, Progress, Readable, Request, Writable
+from shoalcrypt._text import printable
 
 
 def keygen(path: Path, *, classic: bool = False, force: bool = False) -> str:
@@ -59,9 +60,9 @@ def encrypt(
         legacy: Write as `openssl enc` does, or raw ciphertext. Neither is authenticated: it warns.
         format: `shoal` or `age`. The default is `shoal`, or `age` for armor or a `dst` that ends
             in `.age`.
-        cipher: Of a `.shoal` file: `aes-256-gcm` (the default), `twofish`, `blowfish`, `3des`,
-            `des` or `rc4`. The last four warn.
-        allow_broken: Needed for `des` and `rc4`.
+        cipher: Of a `.shoal` file: `aes-256-gcm` (the default), or another suite of
+            docs/ciphers.md, such as `twofish`. An outdated one warns.
+        allow_broken: Needed for a broken suite, such as `des`.
         armor: Write an age file as text.
         on: `"threads"`, `"mpi"` for all ranks, or an mpi4py communicator. Under MPI every rank
             makes this call, only rank 0's other arguments count, both ends are paths on shared
@@ -131,7 +132,8 @@ def decrypt(
             and `settings` has what a search found.
         range: `(start, length)`: only these bytes of the plaintext. A length of None is the rest.
         salvage: Write zeros for each damaged chunk, and keep `dst`. If there was damage, this
-            warns, `authenticated` is false, and `lost` lists it.
+            warns, `authenticated` is false, and `lost` lists it. A directory's damaged files are
+            kept too, but are raised as its failures.
 
     The other arguments are as for `encrypt`.
 
@@ -149,7 +151,10 @@ def decrypt(
     )
     report = _placement.run(request, on, transfer, credentials)
     if "lost" in report:
-        warn("the input is damaged: the output has zeros for what was lost")
+        # Python shows a warning with the same text only once.
+        name = printable(os.fspath(src) if isinstance(src, str | os.PathLike) else repr(src))
+        end = ", and may have lost its end" if report["end_lost"] else ""
+        warn(f"{name}: the input is damaged: the output has zeros for what was lost{end}")
     return report
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 class Error(Exception):
     """The base of every exception that Shoal raises. No output file has been made or changed,
-    other than for those files of a directory that did not fail."""
+    other than for those files of a directory that did not fail or were salvaged."""
 
     failures: tuple["Error", ...] = ()
     """If `src` is a directory, the error of each file that failed."""
@@ -20,9 +20,13 @@ class Error(Exception):
 class UsageError(Error, ValueError):
     """An argument, key or passphrase cannot be used, or the output is the input or a key file."""
 
+    _kind = "usage"
+
 
 class WrongKeyError(Error):
     """No key or passphrase opens the file, or its header is damaged."""
+
+    _kind = "wrong key"
 
     candidates: tuple[str, ...] = ()
     """After a search for an `openssl` file's settings, those that came closest."""
@@ -31,9 +35,13 @@ class WrongKeyError(Error):
 class FormatError(Error):
     """The input is not a file that this version can open."""
 
+    _kind = "format"
+
 
 class DamagedError(FormatError):
     """The input is damaged or truncated."""
+
+    _kind = "damaged"
 
     @property
     def offset(self) -> int:
@@ -44,10 +52,14 @@ class DamagedError(FormatError):
 class InputChangedError(Error):
     """The input was modified during the job."""
 
+    _kind = "changed"
+
 
 class FileError(Error, OSError):
     """The system refused something. Where it fits, this is also a `FileNotFoundError`,
     `FileExistsError` or `PermissionError`."""
+
+    _kind = "file"
 
     def __str__(self) -> str:
         return self.strerror or super().__str__()
@@ -69,14 +81,8 @@ class _ForbiddenError(FileError, PermissionError):
     pass
 
 
-_BY_KIND: dict[str, type[Error]] = {
-    "usage": UsageError,
-    "wrong key": WrongKeyError,
-    "format": FormatError,
-    "damaged": DamagedError,
-    "changed": InputChangedError,
-    "cluster": ClusterError,
-}
+_KINDS = UsageError, WrongKeyError, FormatError, DamagedError, InputChangedError, ClusterError
+_BY_KIND: dict[str, type[Error]] = {error._kind: error for error in _KINDS}
 _BY_ERRNO: dict[int | None, type[FileError]] = {
     errno.ENOENT: _NotFoundError,
     errno.EEXIST: _ExistsError,
@@ -93,7 +99,7 @@ def make(kind: str, message: str, number: int | None, candidates: Sequence[str] 
         error: Error = _BY_ERRNO.get(number, FileError)(number, message)
     else:
         error = _BY_KIND[kind](message)
-    error._kind, error._number = kind, number
+    error._number = number
     if isinstance(error, WrongKeyError):
         error.candidates = tuple(candidates)
     return error
@@ -103,7 +109,7 @@ def take_apart(error: BaseException) -> tuple[str, int | None] | None:
     """The kind and the number that `make` would be given, if this is one of Shoal's."""
     if not isinstance(error, Error):
         return None
-    return "usage" if isinstance(error, UsageError) else error._kind, error._number
+    return error._kind, error._number
 
 
 def warn(message: str) -> None:
@@ -120,4 +126,6 @@ def to_share(error: BaseException, place: str = "") -> Error:
     if (parts := take_apart(error)) is None:
         return ClusterError(f"{prefix}stopped by {type(error).__name__}")
     kind, number = parts
-    return make(kind, f"{prefix}{error}", number)
+    shared = make(kind, f"{prefix}{error}", number, getattr(error, "candidates", ()))
+    shared.failures = tuple(map(to_share, getattr(error, "failures", ())))
+    return shared

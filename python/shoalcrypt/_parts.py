@@ -8,7 +8,7 @@ from shoalcrypt._errors import ClusterError
 
 # The function that gets the parsed flags as keywords, and the extra that has what it imports.
 _PARTS = {
-    "--on": ("cluster.grid.commands", "open_for_job", "grid"),
+    "--on": ("cluster.grid.opening", "open_for_job", "grid"),
     "grid": ("cluster.grid.commands", "main", "grid"),
     "console": ("console.server", "main", "console"),
     "lab": ("lab.command", "main", "lab"),
@@ -25,7 +25,10 @@ def load(module: str, extra: str) -> ModuleType:
     try:
         return importlib.import_module(f"shoalcrypt.{module}")
     except ImportError as error:
-        lacking = (error.name or "more packages").partition(".")[0]
-        raise ClusterError(
-            f'the {extra} needs {lacking}: in a checkout of Shoal, run pip install ".[{extra}]"'
-        ) from None
+        package = (error.name or "more packages").partition(".")[0]
+        raise lacking(package, extra, f"the {extra}") from None
+
+
+def lacking(package: str, extra: str, part: str) -> ClusterError:
+    advice = f'in a checkout of Shoal, run pip install ".[{extra}]"'
+    return ClusterError(f"{part} needs {package}: {advice}")

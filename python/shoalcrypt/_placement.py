@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias, cast
 
 from shoalcrypt import _native, _parts
 from shoalcrypt._errors import UsageError
+from shoalcrypt.cluster import run_on
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -22,18 +23,20 @@ Transfer: TypeAlias = Literal["auto", "shared", "ship"]
 def run(
     request: Request, on: Place, transfer: Transfer, credentials: str | os.PathLike[str] | None
 ) -> Report:
+    def check_no_grid_settings() -> None:
+        if transfer != "auto" or credentials is not None:
+            raise UsageError("transfer and credentials apply only to a grid")
+
     if _is_grid(on):
-        grids = _parts.load("cluster.grid.grid", "grid")
+        grids = _parts.load("cluster.grid.opening", "grid")
         with grids.for_call(on, transfer, credentials, request.threads) as grid:
-            report = _native.run(request, grid)
-            report.update(grid.figures())
-            return report
-    if transfer != "auto" or credentials is not None:
-        raise UsageError("transfer and credentials apply only to a grid")
+            return run_on(grid, request)
     if on == "mpi" or hasattr(on, "Idup"):
         from shoalcrypt.cluster import mpi
 
-        return mpi.run(request, None if isinstance(on, str) else cast("Intracomm", on))
+        communicator = None if isinstance(on, str) else cast("Intracomm", on)
+        return mpi.run(request, communicator, check_no_grid_settings)
+    check_no_grid_settings()
     if on != "threads":
         raise UsageError(
             "on is 'threads', 'mpi', 'grid', a manager's HOST:PORT, a communicator or a Dask "

@@ -43,6 +43,10 @@ class Report(TypedDict):
     units: int
     files: NotRequired[int]
     """Only if the input is a directory."""
+    skipped: NotRequired[int]
+    """Only if links or special files in a directory were passed over."""
+    doubtful: NotRequired[int]
+    """Only if legacy files gave a result that is probably not their data: how many."""
     lost: NotRequired[list[list[int]]]
     """Only if damage was salvaged: the start and length of each part that is now zeros."""
     end_lost: NotRequired[bool]

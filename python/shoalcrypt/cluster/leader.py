@@ -43,6 +43,9 @@ class Leader:
     def describes_plan(self) -> bool:
         return True
 
+    def local_threads(self) -> int:
+        return self._threads[0]
+
     def start(self, plan: Plan) -> None:
         if self._units:
             self._end_file()
@@ -92,10 +95,7 @@ class Leader:
         return []
 
     def figures(self) -> dict[str, list[RankReport]]:
-        return {"ranks": self.ranks()}
-
-    def ranks(self) -> list[RankReport]:
-        return [
+        ranks = [
             RankReport(
                 rank=rank,
                 host=self._roll[rank].cpus.host,
@@ -108,6 +108,7 @@ class Leader:
             )
             for rank, (read, cipher, write) in sorted(self._times.items())
         ]
+        return {"ranks": ranks}
 
     def dismiss(self, outcome: protocol.Outcome) -> None:
         """Ends the job on every rank, however far it has come."""

@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from shoalcrypt import _native
 from shoalcrypt._errors import ClusterError, Error, UsageError, to_share
+from shoalcrypt._parts import lacking
 
 try:
     from mpi4py import MPI
 except ImportError:
-    raise ClusterError(
-        'MPI needs mpi4py: in a checkout of Shoal, run pip install ".[mpi]"'
-    ) from None
+    raise lacking("mpi4py", "mpi", "MPI") from None
 except RuntimeError:
     raise ClusterError(
         "mpi4py found no MPI library: load your cluster's MPI module, or pip install mpich"
     ) from None
 
+from shoalcrypt.cluster import run_on
 from shoalcrypt.cluster.follower import Follower
 from shoalcrypt.cluster.leader import Leader
 from shoalcrypt.cluster.mailbox import Mailbox
@@ -27,8 +28,8 @@ if TYPE_CHECKING:
     from shoalcrypt._request import Request
 
 
-def run(request: Request, communicator: MPI.Intracomm | None) -> Report:
-    """Runs one call on every rank of `communicator`, or of the world."""
+def run(request: Request, communicator: MPI.Intracomm | None, check: Callable[[], None]) -> Report:
+    """Runs one call on every rank of `communicator`, or of the world, if rank 0 passes `check`."""
     if communicator is None:
         communicator = _world()
     if not isinstance(communicator, MPI.Intracomm) or communicator == MPI.COMM_NULL:
@@ -43,8 +44,8 @@ def run(request: Request, communicator: MPI.Intracomm | None) -> Report:
 
     leader = Leader(mailbox, request.threads)
     try:
-        report = _native.run(request, leader)
-        report["ranks"] = leader.ranks()
+        check()
+        report = run_on(leader, request)
     except BaseException as error:
         leader.dismiss(to_share(error, "" if isinstance(error, Error) else "rank 0"))
         raise

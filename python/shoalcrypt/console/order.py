@@ -4,11 +4,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self, cast, get_args
 
+from shoalcrypt import _native
 from shoalcrypt._errors import UsageError
 from shoalcrypt._placement import Transfer
 from shoalcrypt.console.folder import file_inside
 
-ENDINGS = (".shoal", ".age")
+ENDINGS = [f".{name}" for name in _native.formats()]
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,7 @@ class Order:
     source: Path
     output: Path
     replaces: bool
-    cipher: str
+    cipher: str | None
     allows_broken: bool
     key: str | Path | None
     """A recipient, or a file of recipients or of secret keys."""
@@ -39,7 +40,7 @@ class Order:
             source=file_inside(source),
             output=file_inside(form.text("output") or _default_output(action, source)),
             replaces=bool(form.text("replace")),
-            cipher=form.text("cipher") or "aes-256-gcm",
+            cipher=form.text("cipher") or None,
             allows_broken=bool(form.text("allow_broken")),
             key=None if by_passphrase else _key(action, form.required("key", "give a key")),
             passphrase=_passphrase(action, form) if by_passphrase else None,

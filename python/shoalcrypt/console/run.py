@@ -19,14 +19,18 @@ if TYPE_CHECKING:
     from shoalcrypt.cluster.grid.grid import Grid
 
 STATES = ("submitted", "running", "writing", "finished", "failed")
+# A job that has ended leaves no unit at work.
+_AFTER_THE_END = {
+    "failed": {"running": "failed", "writing": "failed"},
+    "cancelled": {"running": "submitted", "writing": "submitted", "failed": "submitted"},
+}
 FIRST_SAMPLE_SECONDS = 0.05
 MOST_SAMPLES = 400
 
 
 class Run:
-    def __init__(self, number: int, order: Order, credentials: str | None) -> None:
+    def __init__(self, order: Order, credentials: str | None) -> None:
         self._title = {
-            "number": number,
             "action": order.action,
             "source": str(order.source),
             "output": str(order.output),
@@ -56,12 +60,13 @@ class Run:
 
     def view(self) -> dict[str, object]:
         ending, snapshot = self._ending, self._watch.snapshot()
-        # A job that has ended leaves no unit at work.
-        shown = {"failed": "04434", "cancelled": "00030"}.get(ending or "", "01234")
+        shown = [_AFTER_THE_END.get(ending or "", {}).get(state, state) for state in STATES]
         counts = dict.fromkeys(STATES, 0)
         for state, count in zip(shown, snapshot["counts"], strict=True):
-            counts[STATES[int(state)]] += count
-        digits = bytes.maketrans(bytes(range(len(STATES))), shown.encode())
+            counts[state] += count
+        digits = bytes.maketrans(
+            bytes(range(len(STATES))), b"".join(b"%d" % STATES.index(it) for it in shown)
+        )
         return self._title | {
             "phase": ending or _phase(snapshot),
             "error": self._error,
@@ -96,9 +101,9 @@ class Run:
             self._ending = "cancelled" if was_cancelled else "failed"
 
     def _open_grid(self, order: Order, credentials: str | None, stack: ExitStack) -> None:
-        commands = _parts.load("cluster.grid.commands", "grid")
+        grids = _parts.load("cluster.grid.opening", "grid")
         folder = None if order.on == "grid" else credentials
-        self._grid = commands.open_for_job(
+        self._grid = grids.open_for_job(
             order.on, order.transfer, folder, order.workers, self._watch.is_cancelled
         )
         assert self._grid is not None

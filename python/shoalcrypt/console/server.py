@@ -34,7 +34,6 @@ class Console:
     def __init__(self, credentials: str | None) -> None:
         self._credentials = credentials
         self._run: Run | None = None
-        self._runs = 0
 
     def app(self, token: str, port: int) -> Starlette:
         routes = [
@@ -63,6 +62,8 @@ class Console:
             {
                 "folder": Path.cwd().name or "/",
                 "cpus": _native.usable_cpus(),
+                "suites": _native.suites(),
+                "formats": _native.formats(),
                 "has_credentials": self._credentials is not None,
                 "job": self._run and self._run.view(),
             }
@@ -78,8 +79,7 @@ class Console:
         order = Order.from_form(await _body(request))
         if self._run and not self._run.is_over():
             return _reply({"error": "a job is running"}, 409)
-        self._runs += 1
-        self._run = Run(self._runs, order, self._credentials)
+        self._run = Run(order, self._credentials)
         return await self._state(request)
 
     async def _cancel(self, request: Request) -> Response:

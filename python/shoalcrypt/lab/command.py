@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from shoalcrypt._errors import ClusterError, Error, make
+from shoalcrypt._text import printable
 from shoalcrypt.lab import report
 from shoalcrypt.lab.measure import ciphers, grid, hardware, machine, scaling
 from shoalcrypt.lab.measure.progress import Progress
 from shoalcrypt.lab.measure.workbench import Workbench
 from shoalcrypt.lab.results import FILE_NAME, Results, read
-from shoalcrypt.lab.text import printable
 
 Measure = Callable[[Workbench, Results], None]
 

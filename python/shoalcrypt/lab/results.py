@@ -7,7 +7,7 @@ from typing import Annotated, Literal, TypeVar
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from shoalcrypt._errors import FormatError
-from shoalcrypt.lab.text import printable
+from shoalcrypt._text import printable
 
 FILE_NAME = "results.json"
 
@@ -17,6 +17,8 @@ Span = Annotated[float, Field(ge=0, le=1e9)]
 Count = Annotated[int, Field(ge=1, le=10**15)]
 Whole = Annotated[int, Field(ge=0, le=10**15)]
 Text = Annotated[str, AfterValidator(printable)]
+
+STUDIES = ("scaling", "grid", "ciphers", "hardware")
 
 Cipher = Literal["aes-256-gcm", "twofish", "blowfish", "3des", "des", "rc4"]
 Kind = Literal["text", "image", "audio"]
@@ -172,7 +174,7 @@ class Results(BaseModel):
     hardware: Hardware | None = None
 
     def studies(self) -> dict[str, Scaling | Grid | Ciphers | Hardware]:
-        named = {name: getattr(self, name) for name in ("scaling", "grid", "ciphers", "hardware")}
+        named = {name: getattr(self, name) for name in STUDIES}
         return {name: study for name, study in named.items() if study}
 
     def has_samples(self) -> bool:

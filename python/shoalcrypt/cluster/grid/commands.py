@@ -1,4 +1,4 @@
-"""`shoal grid`, and `--on` for a grid. The flags have been parsed in Rust."""
+"""`shoal grid`. The flags have been parsed in Rust."""
 
 import asyncio
 import json as json_format
@@ -6,7 +6,6 @@ import logging
 import os
 import signal
 import socket
-import warnings
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from pathlib import Path
@@ -16,23 +15,13 @@ from distributed import Security
 
 from shoalcrypt._errors import UsageError, make
 from shoalcrypt._native import usable_cpus
-from shoalcrypt._placement import Transfer
+from shoalcrypt._text import printable
 from shoalcrypt.cluster.grid import credentials as grid_credentials
 from shoalcrypt.cluster.grid import idle, servers
-from shoalcrypt.cluster.grid.grid import Grid, open_staffed
+from shoalcrypt.cluster.grid.grid import Grid
 from shoalcrypt.cluster.grid.network import Address
-from shoalcrypt.cluster.grid.roster import Member, printable
-
-
-def open_for_job(
-    on: str,
-    transfer: Transfer,
-    credentials: str | None,
-    executors: int | None,
-    give_up: Callable[[], bool] = lambda: False,
-) -> Grid:
-    silence_dask()
-    return open_staffed(on, transfer, credentials, executors, give_up)
+from shoalcrypt.cluster.grid.opening import silence_dask
+from shoalcrypt.cluster.grid.roster import Member
 
 
 def main(command: str, **flags: Any) -> None:
@@ -43,14 +32,6 @@ def main(command: str, **flags: Any) -> None:
         "status": _status,
     }
     commands[command](**flags)
-
-
-def silence_dask() -> None:
-    """A command explains a failure in one line, where Dask would print pages about it."""
-    warnings.filterwarnings("ignore", module="distributed|tornado")
-    for name in ("distributed", "distributed.client", "tornado", "tornado.application", "asyncio"):
-        logger = logging.getLogger(name)
-        logger.handlers, logger.propagate = [logging.NullHandler()], False
 
 
 def _say(text: str) -> None:

@@ -5,8 +5,8 @@ import concurrent.futures
 import os
 import queue
 import time
-from collections.abc import Callable, Coroutine, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Coroutine
+from contextlib import ExitStack, suppress
 from typing import Any, Literal, TypedDict, TypeVar, get_args
 
 from distributed import Client, Security
@@ -106,6 +106,9 @@ class Grid:
     def describes_plan(self) -> bool:
         return self._transfer != "ship"
 
+    def local_threads(self) -> None:
+        """The number that was asked for is of executors."""
+
     def begin_command(self) -> None:
         """Starts the figures afresh."""
         self._job, self._ledger = None, Ledger()
@@ -161,42 +164,6 @@ class Grid:
 
     def _wait(self, coroutine: Coroutine[Any, Any, T]) -> T:
         return self._submit(coroutine).result()
-
-
-def open_staffed(
-    on: str | Client,
-    transfer: Transfer = "auto",
-    folder: str | os.PathLike[str] | None = None,
-    executors: int | None = None,
-    give_up: Callable[[], bool] = lambda: False,
-) -> Grid:
-    """A grid that is ready for jobs, to be given as their `on` and then dismissed."""
-    grid = Grid(on, transfer, folder, executors)
-    try:
-        grid.wait_until_staffed(give_up)
-    except BaseException:
-        grid.dismiss()
-        raise
-    return grid
-
-
-@contextmanager
-def for_call(
-    on: str | Client | Grid,
-    transfer: Transfer,
-    folder: str | os.PathLike[str] | None,
-    executors: int | None,
-) -> Iterator[Grid]:
-    """The grid for one call of `encrypt` or `decrypt`. One that was open already stays open."""
-    if isinstance(on, Grid):
-        on.begin_command()
-        yield on
-        return
-    grid = open_staffed(on, transfer, folder, executors)
-    try:
-        yield grid
-    finally:
-        grid.dismiss()
 
 
 class _Client(Client):

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 from distributed import Client
 
 from shoalcrypt._errors import ClusterError
+from shoalcrypt._text import printable
 from shoalcrypt.cluster.grid import network, tasks
 
 UNITS_METRIC = "shoal_units"
@@ -42,7 +43,7 @@ class Roster:
         # Each executor's last heartbeat on the manager's clock, and when this machine saw it.
         self._heartbeats: dict[str, tuple[float, float]] = {}
 
-    async def refresh(self) -> list[Member]:
+    async def refresh(self) -> None:
         workers = (await self._ask("identity", n_workers=-1))["workers"]
         now, before = time.monotonic(), self._heartbeats
         self._heartbeats = {}
@@ -53,7 +54,6 @@ class Roster:
                 seen if beat == info["last_seen"] else now,
             )
         self.members = [self._member(address, info, now) for address, info in workers.items()]
-        return self.members
 
     async def check_manager(self) -> None:
         """The manager unpacks each task, so it needs the package too."""
@@ -112,11 +112,6 @@ class Roster:
 def manager_of(client: Client) -> str:
     assert client.scheduler is not None
     return str(client.scheduler.address)
-
-
-def printable(value: object) -> str:
-    """Another machine's text, on one line and unable to steer a terminal."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(value))
 
 
 def _lacks_package(who: str) -> ClusterError:

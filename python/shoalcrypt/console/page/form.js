@@ -7,6 +7,7 @@ const picker = byId("picker");
 /** The true name of each picked file, by the way it is shown. A text field cannot hold them all. */
 const trueNames = new Map();
 let cpus = "";
+let formats = [];
 
 export function fields() {
   const values = Object.fromEntries(new FormData(form));
@@ -19,11 +20,22 @@ export function forgetPassphrase() {
 }
 
 export function showForm(state, isBusy) {
-  cpus = state.cpus;
+  ({ cpus, formats } = state);
+  if (!byId("cipher").length) offerSuites(state.suites);
   byId("no-credentials").hidden = state.has_credentials;
   byId("start").disabled = isBusy;
   byId("cancel").disabled = !isBusy;
   adapt();
+}
+
+/** The default is sent as no choice, so that an output that ends in .age gets age's own cipher. */
+function offerSuites(suites) {
+  const options = suites.map(
+    ([name, isBroken], index) => new Option(isBroken ? `${name} (broken)` : name, index ? name : ""),
+  );
+  byId("cipher").replaceChildren(...options);
+  const broken = suites.filter(([, isBroken]) => isBroken).map(([name]) => name);
+  byId("allow-broken").dataset.when = `action=encrypt cipher=${broken}`;
 }
 
 /** Shows each `data-when="field=this,that"` part only while its conditions hold. */
@@ -37,8 +49,9 @@ function adapt() {
     control.disabled = control.closest("[hidden]") !== null;
   }
   const file = value("file");
-  const stem = file.match(/^(.+)\.(shoal|age)$/i)?.[1] ?? "";
-  byId("output").placeholder = value("action") === "encrypt" ? file && `${file}.shoal` : stem;
+  const stem = file.match(new RegExp(`^(.+)\\.(${formats.join("|")})$`, "i"))?.[1] ?? "";
+  const sealed = file && `${file}.${formats[0]}`;
+  byId("output").placeholder = value("action") === "encrypt" ? sealed : stem;
   byId("workers").placeholder = value("place") === "address" ? "all" : cpus;
 }
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from shoalcrypt._errors import ClusterError
 from shoalcrypt._native import usable_cpus
+from shoalcrypt._parts import lacking
 from shoalcrypt.lab import papers
 from shoalcrypt.lab.measure.link import THIS_HOST, Host, linked_hosts
 from shoalcrypt.lab.measure.processes import HELPER, SHOAL, Child, output_of, started
@@ -85,9 +86,7 @@ def prepare(
 def _measure(asked: list[int], own: Access | None, bench: Workbench, results: Results) -> None:
     study = results.grid = Grid(manager=own.on if own else None)
     if not find_spec("distributed"):
-        raise ClusterError(
-            'the grid needs distributed: in a checkout of Shoal, run pip install ".[grid]"'
-        )
+        raise lacking("distributed", "grid", "the grid")
     experiments = [
         experiment._replace(executors=tuple(sorted({1, *(asked or experiment.executors)})))
         for experiment in (QUICK_EXPERIMENTS if bench.quick else papers.GRID_EXPERIMENTS)

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from typing import IO, Any
 
 from shoalcrypt._errors import ClusterError
-from shoalcrypt.lab.text import complaint
+from shoalcrypt._text import complaint
 
 # -P: a file in the user's folder must not pass for a module.
 PYTHON = [sys.executable, "-P"]

@@ -7,7 +7,7 @@ import textwrap
 import time
 from contextlib import suppress
 
-from shoalcrypt.lab.text import printable
+from shoalcrypt._text import printable
 
 _ERASE_LINE = "\r\x1b[K"
 

@@ -12,6 +12,7 @@ from typing import Any
 
 from shoalcrypt._errors import ClusterError, UsageError
 from shoalcrypt._native import usable_cpus
+from shoalcrypt._parts import lacking
 from shoalcrypt.lab import papers
 from shoalcrypt.lab.measure.processes import HELPER, SHOAL, objects_in, output_of
 from shoalcrypt.lab.measure.workbench import Workbench
@@ -65,7 +66,7 @@ def prepare(launcher: str | None, ranks: list[int]) -> Callable[[Workbench, Resu
 def _measure(launcher: Launcher, asked: list[int], bench: Workbench, results: Results) -> None:
     study = results.scaling = Scaling(launcher=launcher.text)
     if not find_spec("mpi4py"):
-        raise ClusterError('MPI needs mpi4py: in a checkout of Shoal, run pip install ".[mpi]"')
+        raise lacking("mpi4py", "mpi", "MPI")
     most = min(usable_cpus(), QUICK_MOST_RANKS) if bench.quick else usable_cpus()
     # Speedup is against one rank.
     counts = sorted({1, *(asked or (count for count in papers.RANKS if count <= most))})

@@ -87,7 +87,7 @@ def describe(study: Hardware, section: Section) -> None:
 def _finding(timing: Timing, core: Estimate) -> str:
     text = f"One CPU core here runs Blowfish at {number(core.value)} Gbit/s"
     text += f", and the paper's FPGAs at {listed(number(d.gbit_s) for d in papers.DEVICES)}."
-    designs = sorted(timing.results, key=lambda design: -design.usable_mhz)
+    designs = sorted(timing.results, key=lambda design: design.adders != "whole")
     estimates = [
         f"{number(speed := gbit_s(best.usable_mhz, lanes))} Gbit/s with {counted(lanes, 'lane')} "
         f"({factor(speed / core.value)} the CPU core)"
