@@ -7,6 +7,7 @@ import subprocess
 import sys
 from collections import defaultdict
 from dataclasses import dataclass, field
+from math import nan
 from typing import Any
 
 from bench.report import DOCS, machine, table, update_docs
@@ -24,7 +25,7 @@ class Results:
     blake3: float = 0.0
 
     def fastest_peer(self, cipher: str) -> tuple[str, float]:
-        return max(self.peers[cipher].items(), key=lambda peer: peer[1])
+        return max(self.peers[cipher].items(), key=lambda peer: peer[1], default=("no peer", nan))
 
 
 def keep_best(speeds: dict[str, float], name: str, speed: float) -> None:

@@ -1,36 +1,17 @@
 """Times whole commands on one file: Shoal beside cp, age and openssl enc."""
 
 import argparse
-import filecmp
-import os
-import shlex
-import statistics
 import subprocess
 import sys
-import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
-from bench.report import machine, table, update_docs
-from bench.scratch import scratch_folder, settle, write_random
-from scripts.tools import ROOT, cargo_build, conda_prefix, stock_age
+from bench.commands import Case, check, put_programs_on_path, run, shell
+from bench.report import machine, publish, table
+from bench.scratch import MIB, scratch_folder, write_random
+from scripts.tools import ROOT, stock_age
 
-MIB = 1 << 20
 OPENSSL_BLOWFISH = "openssl enc -bf-cbc -provider legacy -provider default -pbkdf2 -pass pass:x"
-
-
-@dataclass
-class Case:
-    """A shell command that writes the file `out`."""
-
-    name: str
-    command: str
-    undo: str | None = None
-    """Turns `out` back into the plaintext, on standard output. None if `out` is the plaintext."""
-    peers: tuple[str, ...] = ()
-    source: str = "plain"
-    seconds: list[float] = field(default_factory=list)
-    peak_kib: int = 0
 
 
 @dataclass
@@ -89,10 +70,6 @@ TOOLS = [
 ]
 
 
-def shell(command: str) -> None:
-    subprocess.run(command, shell=True, check=True)
-
-
 def prepare(mebibytes: int, only: str) -> list[Case]:
     write_random(mebibytes * MIB)
     shell("shoal keygen -o key > to")
@@ -107,24 +84,8 @@ def prepare(mebibytes: int, only: str) -> list[Case]:
     return cases
 
 
-def run(case: Case) -> float:
-    settle(case.source)
-    start = time.perf_counter()
-    subprocess.run(["time", "-f", "%M", "-o", "peak", *shlex.split(case.command)], check=True)
-    seconds = time.perf_counter() - start
-    case.peak_kib = max(case.peak_kib, int(Path("peak").read_text()))
-    return seconds
-
-
-def check(case: Case) -> None:
-    if case.undo:
-        subprocess.run(["bash", "-o", "pipefail", "-c", f"{case.undo} | cmp - plain"], check=True)
-    elif not filecmp.cmp("out", "plain", shallow=False):
-        sys.exit(f"{case.name}: the output is wrong")
-
-
 def summarise(cases: list[Case], mebibytes: int) -> str:
-    medians = {case.name: statistics.median(case.seconds) for case in cases}
+    medians = {case.name: case.median for case in cases}
     rows = [
         [
             case.name,
@@ -136,7 +97,7 @@ def summarise(cases: list[Case], mebibytes: int) -> str:
             f"{mebibytes * MIB / medians[case.name] / 1e6:,.0f}",
             f"{medians[case.name]:.3f}",
             f"{min(case.seconds):.3f} to {max(case.seconds):.3f}",
-            f"{case.peak_kib / 1024:.0f}",
+            case.peak,
         ]
         for case in cases
     ]
@@ -151,16 +112,10 @@ def summarise(cases: list[Case], mebibytes: int) -> str:
     return f"{setting}\n\n{table(header, rows, text_columns=2)}"
 
 
-def put_programs_on_path() -> None:
-    programs = [cargo_build("--release", "--bin", "shoal").parent, stock_age().parent]
-    programs.append(conda_prefix("time", "time") / "bin")
-    os.environ["PATH"] = os.pathsep.join([*map(str, programs), os.environ["PATH"]])
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--mib", type=int, default=1024, help="the file's size")
-    parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--dir", type=Path, default=ROOT / "target", help="needs 9 times the size")
     parser.add_argument("--only", default="", help="leave out the tools without this in their name")
     parser.add_argument("--update-docs", action="store_true")
@@ -172,14 +127,13 @@ def main() -> None:
         for case in cases:
             run(case)
             check(case)
+            case.seconds.clear()
         for number in range(1, args.rounds + 1):
             print(f"round {number} of {args.rounds}", file=sys.stderr)
             for case in cases:
-                case.seconds.append(run(case))
+                run(case)
         summary = summarise(cases, args.mib)
-    print(summary)
-    if args.update_docs:
-        update_docs("files", summary)
+    publish("files", summary, args)
 
 
 if __name__ == "__main__":

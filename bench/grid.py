@@ -1,47 +1,27 @@
 """Times a grid of two executors beside threads, and measures what shipping units costs."""
 
 import argparse
-import json
 import os
-import statistics
 import subprocess
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 
 import psutil
 
-from bench.mpi import SHOAL, install_wheel
-from bench.report import machine, table, update_docs
-from bench.scratch import scratch_folder, settle, write_random
+from bench.commands import WHEEL_SHOAL, check_output, install_wheel, median_seconds
+from bench.report import machine, publish, table
+from bench.scratch import GIB, scratch_folder, write_random
 from scripts.grids import LocalGrid
 from scripts.tools import ROOT
 
 PAPER_BYTES = 110_000_000
 # The paper's 10 MB is no multiple of 64 KiB. These are the two ways to read it.
 PAPER_UNITS = {"10MiB": 10 << 20, "9792KiB": 9792 << 10}
-GIB = 1 << 30
 
 
 def encrypt(shoal: str, cipher: str, *flags: str) -> list[str]:
     quiet = ["--no-sync", "--quiet", "--json"]
     return [shoal, "encrypt", "plain", "-o", "out", "-R", "to", "--cipher", cipher, *quiet, *flags]
-
-
-def check_output(shoal: str) -> None:
-    command = '"$0" decrypt out -i key -o - | cmp - plain'
-    subprocess.run(["sh", "-c", command, shoal], check=True)
-
-
-def median_seconds(commands: Sequence[list[str]], rounds: int) -> list[float]:
-    samples: list[list[float]] = [[] for _ in commands]
-    for number in range(rounds):
-        for command, times in zip(commands, samples, strict=True):
-            settle()
-            times.append(json.loads(subprocess.check_output(command))["seconds"])
-            if number == 0:
-                check_output(command[0])
-    return [statistics.median(times) for times in samples]
 
 
 def against_threads(shoal: str, grid: LocalGrid, length: int, rounds: int) -> str:
@@ -51,7 +31,9 @@ def against_threads(shoal: str, grid: LocalGrid, length: int, rounds: int) -> st
         "2 executors, shared": [*grid.flags, "--transfer", "shared"],
         "2 executors, ship": [*grid.flags, "--transfer", "ship"],
     }
-    times = median_seconds([encrypt(shoal, "blowfish", *flags) for flags in cases.values()], rounds)
+    times = median_seconds(
+        [encrypt(shoal, "blowfish", *flags) for flags in cases.values()], rounds, shoal
+    )
     rows = [
         [name, f"{length / seconds / 1e6:,.0f}", f"{times[0] / seconds:.0%}"]
         for name, seconds in zip(cases, times, strict=True)
@@ -91,7 +73,7 @@ def paper(shoal: str, grid: LocalGrid, rounds: int) -> str:
         for transfer in ("shared", "ship"):
             flags = [*grid.flags, "--transfer", transfer, "--unit-size", name]
             commands = [encrypt(shoal, "3des", *flags, "-j", count) for count in "12"]
-            one, two = median_seconds(commands, rounds)
+            one, two = median_seconds(commands, rounds, shoal)
             ratios = [f"{one / two:.2f}x", f"{PAPER_BYTES / longer_share:.2f}x"]
             rows.append([name, transfer, f"{one:.3f}", f"{two:.3f}", *ratios])
     header = ["3DES, 110 MB: unit", "Transfer", "1 executor, s", "2, s", "Speedup", "At best"]
@@ -100,14 +82,14 @@ def paper(shoal: str, grid: LocalGrid, rounds: int) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--mib", type=int, default=1024, help="ten times as much is shipped")
     parser.add_argument("--dir", type=Path, default=ROOT / "target", help="needs 12 times --mib")
     parser.add_argument("--shoal", type=Path, help="a command to use, and no build")
     parser.add_argument("--update-docs", action="store_true")
     args = parser.parse_args()
 
-    shoal = str(args.shoal.absolute()) if args.shoal else SHOAL
+    shoal = str(args.shoal.absolute()) if args.shoal else WHEEL_SHOAL
     if not args.shoal:
         install_wheel("grid")
     parts = [f"{args.rounds} rounds. {machine()}."]
@@ -121,9 +103,7 @@ def main() -> None:
             grid.add("one", "two")
             parts.append(paper(shoal, grid, args.rounds))
     summary = "\n\n".join(parts)
-    print(summary)
-    if args.update_docs:
-        update_docs("grid", summary)
+    publish("grid", summary, args)
 
 
 if __name__ == "__main__":

@@ -9,11 +9,9 @@ from shoalcrypt import Error
 from shoalcrypt.lab import report
 from shoalcrypt.lab.report import drawing, page
 from shoalcrypt.lab.report.parts import Plot, Section, Table
-from shoalcrypt.lab.results import Results, read
+from shoalcrypt.lab.results import STUDIES, Results, read
 
 from bench.report import DOCS, table, update_docs
-
-STUDIES = ("scaling", "grid", "ciphers", "hardware")
 
 
 def plain(text: str) -> str:

@@ -3,18 +3,15 @@
 import argparse
 import filecmp
 import os
-import statistics
 import subprocess
 import sys
-import time
-from dataclasses import dataclass, field
 from pathlib import Path
 
-from bench.report import machine, table, update_docs
-from bench.scratch import scratch_folder, settle
-from scripts.tools import ROOT, cargo_build, conda_prefix
+from bench.commands import Case, put_programs_on_path, run
+from bench.report import machine, publish, table
+from bench.scratch import MIB, scratch_folder
+from scripts.tools import ROOT
 
-MIB = 1 << 20
 OPENSSL = "openssl enc -provider legacy -provider default -md sha256 -pass file:pass"
 SHOAL = "--format openssl --passphrase-file pass --no-sync -q"
 
@@ -38,35 +35,6 @@ SERIAL = {
 }
 
 
-@dataclass
-class Runs:
-    """The timings of one command, which writes the file `out`."""
-
-    command: str
-    source: str = "in"
-    status: int = 0
-    seconds: list[float] = field(default_factory=list)
-    peak_kib: int = 0
-
-    def add(self) -> None:
-        settle(self.source)
-        start = time.perf_counter()
-        command = ["time", "-q", "-f", "%M", "-o", "peak", *self.command.split()]
-        done = subprocess.run(command, capture_output=True, text=True)
-        self.seconds.append(time.perf_counter() - start)
-        if done.returncode != self.status:
-            sys.exit(f"{self.command}: {done.stderr}")
-        self.peak_kib = max(self.peak_kib, int(Path("peak").read_text()))
-
-    @property
-    def median(self) -> float:
-        return statistics.median(self.seconds)
-
-    @property
-    def peak(self) -> str:
-        return f"{self.peak_kib / 1024:.0f}"
-
-
 def write_plain(length: int) -> None:
     """Text, so that the search has something to recognise."""
     piece = os.urandom(MIB // 2).hex().encode()
@@ -85,17 +53,17 @@ def compare(verb: str, cipher: str, length: int, rounds: int) -> list[str]:
     write_plain(length)
     if verb == "decrypt":
         openssl(f"-{cipher} -in plain -out in")
-        ours = Runs(f"shoal decrypt in -o out {SHOAL}")
-        theirs = Runs(f"{OPENSSL} -d -{cipher} -in in -out out")
+        ours = Case("shoal", f"shoal decrypt in -o out {SHOAL}", source="in")
+        theirs = Case("openssl", f"{OPENSSL} -d -{cipher} -in in -out out", source="in")
     else:
-        ours = Runs(f"shoal encrypt plain -o out --cipher {cipher} {SHOAL}", "plain")
-        theirs = Runs(f"{OPENSSL} -{cipher} -in plain -out out", "plain")
+        ours = Case("shoal", f"shoal encrypt plain -o out --cipher {cipher} {SHOAL}")
+        theirs = Case("openssl", f"{OPENSSL} -{cipher} -in plain -out out")
     for _ in range(rounds):
-        theirs.add()
-        ours.add()
+        run(theirs)
+        run(ours)
     # A short run is the noisier one, and costs little to repeat.
     while len(ours.seconds) < 3 * rounds and ours.median < theirs.median / 4:
-        ours.add()
+        run(ours)
     if verb == "encrypt":
         os.replace("out", "in")
         openssl(f"-d -{cipher} -in in -out out")
@@ -111,9 +79,10 @@ def longest_search(length: int, rounds: int) -> list[str]:
     write_plain(length)
     openssl("-aes-256-cbc -in plain -out in")
     Path("wrong").write_text("\ufeffnot the passphrase, señor \r\n")
-    runs = Runs("shoal decrypt in -o out --format openssl --passphrase-file wrong", status=1)
+    command = "shoal decrypt in -o out --format openssl --passphrase-file wrong"
+    runs = Case("search", command, source="in", status=1)
     for _ in range(rounds):
-        runs.add()
+        run(runs)
     return [f"{length:,}", f"{runs.median:.3f}", f"{max(runs.seconds):.3f}", runs.peak]
 
 
@@ -144,18 +113,13 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--dir", type=Path, default=ROOT / "target", help="needs 4 times the size")
     parser.add_argument("--only", default="", help="leave out the cases without this in their name")
-    parser.add_argument("--shoal", type=Path, help="a binary to time in place of a release build")
     parser.add_argument("--update-docs", action="store_true")
     args = parser.parse_args()
 
-    shoal = args.shoal or cargo_build("--release", "--bin", "shoal")
-    programs = [shoal.resolve().parent, conda_prefix("time", "time") / "bin"]
-    os.environ["PATH"] = os.pathsep.join([*map(str, programs), os.environ["PATH"]])
+    put_programs_on_path()
     with scratch_folder(args.dir):
         summary = measure(args.mib * MIB, args.rounds, args.only)
-    print(summary)
-    if args.update_docs:
-        update_docs("legacy", summary)
+    publish("legacy", summary, args)
 
 
 if __name__ == "__main__":

@@ -7,30 +7,18 @@ import statistics
 import subprocess
 import sys
 import time
-from collections import defaultdict
 from pathlib import Path
 
-from bench.report import machine, table, update_docs
-from bench.scratch import scratch_folder, settle, write_random
+from bench.commands import WHEEL_SHOAL, WHEEL_VENV, check_output, install_wheel, median_seconds
+from bench.report import machine, publish, table
+from bench.scratch import scratch_folder, write_random
 from scripts.launchers import MPICH, OPEN_MPI
 from scripts.tools import ROOT, conda_prefix
 
 PAPER_BYTES = 160_000_000
-WHEEL_VENV = ROOT / "target" / "wheel-venv"
-SHOAL = str(WHEEL_VENV / "bin" / "shoal")
-ENCRYPT = [SHOAL, "encrypt", "plain", "-o", "out", "-R", "to", "--cipher", "blowfish"]
+ENCRYPT = [WHEEL_SHOAL, "encrypt", "plain", "-o", "out", "-R", "to", "--cipher", "blowfish"]
 ENCRYPT += ["--no-sync", "--quiet", "--json"]
 ON_RANKS = [*ENCRYPT, "-j", "1", "--on", "mpi"]
-
-
-def install_wheel(extra: str) -> None:
-    """Installs a release build as a user would, apart from the development environment."""
-    subprocess.run([sys.executable, "-m", "venv", WHEEL_VENV], check=True)
-    subprocess.run([WHEEL_VENV / "bin/pip", "install", "--quiet", f"{ROOT}[{extra}]"], check=True)
-
-
-def check_output() -> None:
-    subprocess.run(f"{SHOAL} decrypt out -i key -o - | cmp - plain", shell=True, check=True)
 
 
 def scaling(rounds: int) -> str:
@@ -38,14 +26,8 @@ def scaling(rounds: int) -> str:
     for launcher in (MPICH, OPEN_MPI):
         if not launcher.missing():
             commands |= {(launcher.name, n): [*launcher.command(n), *ON_RANKS] for n in (1, 2)}
-    samples = defaultdict(list)
-    for number in range(rounds):
-        for case, command in commands.items():
-            settle()
-            samples[case].append(json.loads(subprocess.check_output(command))["seconds"])
-            if number == 0:
-                check_output()
-    medians = {case: statistics.median(runs) for case, runs in samples.items()}
+    times = median_seconds(list(commands.values()), rounds, WHEEL_SHOAL)
+    medians = dict(zip(commands, times, strict=True))
     rows = [
         [
             f"{name} x {count}",
@@ -66,7 +48,7 @@ def peak_mib(ranks: int) -> float:
     report = json.loads(subprocess.check_output([*MPICH.command(ranks), *measure, *ON_RANKS]))
     if report["workers"] != ranks:
         sys.exit(f"only {report['workers']} of {ranks} ranks took part")
-    check_output()
+    check_output(WHEEL_SHOAL)
     return max(map(int, Path("peaks").read_text().split())) / 1024
 
 
@@ -91,8 +73,10 @@ def main() -> None:
 
     install_wheel("mpi")
     with scratch_folder(args.dir):
-        subprocess.run(f"{SHOAL} keygen -o key > to", shell=True, check=True)
-        version, python = start_ms([SHOAL, "--version"], [str(WHEEL_VENV / "bin/python"), "-c", ""])
+        subprocess.run(f"{WHEEL_SHOAL} keygen -o key > to", shell=True, check=True)
+        version, python = start_ms(
+            [WHEEL_SHOAL, "--version"], [str(WHEEL_VENV / "bin/python"), "-c", ""]
+        )
         write_random(PAPER_BYTES)
         efficiency = scaling(args.rounds)
         peaks = [("2", "160 MB", peak_mib(2)), ("128", "160 MB", peak_mib(128))]
@@ -107,9 +91,7 @@ def main() -> None:
             f"`shoal --version` takes {version:.0f} ms, and Python alone {python:.0f} ms.",
         ]
     )
-    print(summary)
-    if args.update_docs:
-        update_docs("mpi", summary)
+    publish("mpi", summary, args)
 
 
 if __name__ == "__main__":

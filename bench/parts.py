@@ -8,9 +8,9 @@ import subprocess
 import time
 from pathlib import Path
 
-from bench.files import MIB, Case, check, put_programs_on_path, run, shell
-from bench.report import machine, table, update_docs
-from bench.scratch import scratch_folder, write_random
+from bench.commands import Case, check, put_programs_on_path, run, shell
+from bench.report import machine, publish, table
+from bench.scratch import MIB, scratch_folder, write_random
 from scripts.tools import ROOT
 
 LOOP = "shell loop over age"
@@ -59,7 +59,7 @@ def rekeying(rounds: int) -> str:
     copy = Case("cp", "cp --reflink=never sealed out", source="sealed")
     rekey = Case("shoal rekey --no-sync", command, "shoal decrypt out -o - -i key", source="sealed")
     for case in [copy, rekey] * rounds:
-        case.seconds.append(run(case))
+        run(case)
     check(rekey)
     shell("rm sealed out")
     rows = [
@@ -95,7 +95,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--files", type=int, default=10_000)
     parser.add_argument("--gib", type=int, default=10, help="the size of the large file")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=2)
     parser.add_argument("--dir", type=Path, default=ROOT / "target")
     parser.add_argument("--update-docs", action="store_true")
     args = parser.parse_args()
@@ -105,12 +105,13 @@ def main() -> None:
         shell("shoal keygen --classic -o key > to")
         rekey = rekeying(11)
         directory = small_files(args.files, args.rounds)
-        rows = [[name, f"{bytes_read_for_range(name, args.gib):,}"] for name in ("shoal", "age")]
+        rows = [
+            [f"shoal, a .{name} file", f"{bytes_read_for_range(name, args.gib):,}"]
+            for name in ("shoal", "age")
+        ]
     ranges = table([f"1 MiB from a file of {args.gib} GiB", "Bytes read"], rows)
     summary = f"{args.rounds} rounds. {machine()}.\n\n{directory}\n\n{rekey}\n\n{ranges}"
-    print(summary)
-    if args.update_docs:
-        update_docs("parts", summary)
+    publish("parts", summary, args)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
-"""What both benchmarks share: naming the machine, tables, and their places in the docs."""
+"""What the benchmarks share: naming the machine, tables, and their places in the docs."""
 
+import argparse
 import os
 import platform
 import re
@@ -36,6 +37,13 @@ def table(header: Sequence[str], rows: Sequence[Sequence[str]], text_columns: in
         return f"| {' | '.join(padded)} |"
 
     return "\n".join(map(line, [header, rule, *rows]))
+
+
+def publish(section: str, text: str, args: argparse.Namespace) -> None:
+    """Prints a summary, and puts it in the docs if asked to, unless it is only a part."""
+    print(text)
+    if args.update_docs and not getattr(args, "only", ""):
+        update_docs(section, text)
 
 
 def update_docs(section: str, text: str, name: str = "benchmarks.md") -> None:

@@ -7,7 +7,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-PIECE = 1 << 20
+MIB = 1 << 20
+GIB = 1 << 30
 
 
 @contextlib.contextmanager
@@ -18,8 +19,8 @@ def scratch_folder(parent: Path) -> Iterator[None]:
 
 def write_random(length: int) -> None:
     with open("plain", "wb") as plain:
-        for start in range(0, length, PIECE):
-            plain.write(os.urandom(min(PIECE, length - start)))
+        for start in range(0, length, MIB):
+            plain.write(os.urandom(min(MIB, length - start)))
 
 
 def settle(source: str = "plain") -> None:

@@ -1,17 +1,31 @@
 import os
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
+from shoalcrypt import _native
 
+from scripts.grids import PATIENCE
 from scripts.tools import cargo_build, openssl_enc, stock_age
 
 FROZEN = Path(__file__).parent / "frozen"
 VECTORS = Path(__file__).parents[2] / "shared" / "vectors"
-SUITES = ["aes-256-gcm", "twofish", "blowfish", "3des", "des", "rc4"]
-# A bound on hangs, not a measure of speed.
-PATIENCE = 120
+SUITES = [name for name, _ in _native.suites()]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--release", action="store_true", help="test a release build of the binary")
+    parser.addoption("--thorough", action="store_true", help="inject faults at many more steps")
+
+
+def pytest_terminal_summary(terminalreporter):
+    counts = Counter()
+    for report in terminalreporter.getreports("passed"):
+        counts.update(dict(report.user_properties))
+    for what, count in counts.items():
+        terminalreporter.write_line(f"{count:,} {what} lost nothing")
 
 
 def pattern(length):
@@ -70,8 +84,8 @@ class Shoal:
 
 
 @pytest.fixture(scope="session")
-def native():
-    return Shoal(cargo_build("--bin", "shoal"))
+def native(pytestconfig):
+    return Shoal(cargo_build("--bin", "shoal", *["--release"] * pytestconfig.getoption("release")))
 
 
 @pytest.fixture(scope="session")
