@@ -5,6 +5,7 @@ NAME.fail   makes a task raise an exception that quotes the file, as a careless 
 NAME.load   stands in for the owner's use of the CPU, which other tests would disturb
 """
 
+import gc
 import os
 import sys
 import time
@@ -39,6 +40,8 @@ def steer(name):
     from shoalcrypt import _native
     from shoalcrypt.cluster.grid import idle, tasks
 
+    # When a key is dropped must not be left to chance.
+    gc.disable()
     work = tasks.Session.work
 
     def steered_work(*args):

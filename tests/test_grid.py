@@ -232,18 +232,22 @@ def test_failed_tasks_leak_nothing(shoal, grid, on, client, age, plain, transfer
         assert sum(port.status == psutil.CONN_LISTEN for port in ports) == 1
 
 
-def test_executors_forget_a_job_whose_client_was_interrupted(shoal, grid, client, plain):
-    def sessions():
-        return sum(client.run(lambda: len(tasks._sessions)).values())
+def test_executors_forget_a_job_that_was_interrupted_or_failed(shoal, grid, client, plain):
+    def keys():
+        return sum(client.run(lambda: sum(len(it._idle) for it in tasks._sessions)).values())
 
     before = files()
     with grid.told("ann", "hold"), shoal.start(*ENCRYPT, *grid.flags) as job:
         grid.wait_until_held("ann")
-        assert sessions() >= 2
+        assert keys() >= 1
         job.terminate()
         assert job.stderr.read() == b"shoal: interrupted by SIGTERM\n"
     assert files() == before
-    wait_until(lambda: sessions() == 0)
+    wait_until(lambda: keys() == 0)
+
+    with grid.told("ann", "fail"):
+        shoal.fails(*ENCRYPT, *grid.flags)
+    wait_until(lambda: keys() == 0)
 
 
 @both_transfers

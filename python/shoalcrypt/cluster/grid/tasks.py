@@ -71,6 +71,10 @@ class Session:
             _units_done += units
         return result
 
+    def drop_keys(self) -> None:
+        """For good. A failed task's traceback holds this session until Python collects cycles."""
+        self._idle = deque(maxlen=0)
+
     def __reduce__(self) -> tuple[type["Session"], tuple[bytes]]:
         # What a plain Dask worker may spill to disk: only this process can open it.
         return Session, (self._description,)
@@ -87,7 +91,7 @@ def run_units(session: Session, first: int, count: int) -> None:
         # A unit counts only once it is in storage: this machine may be switched off at any time.
         worker.flush()
 
-    _guarded(lambda: session.work(count, run))
+    _guarded(lambda: session.work(count, run), session.drop_keys)
 
 
 def convert_units(session: Session, first: int, parcel: Parcel) -> Parcel:
@@ -95,14 +99,15 @@ def convert_units(session: Session, first: int, parcel: Parcel) -> Parcel:
         units = enumerate(parcel.units, first)
         return Parcel([worker.convert(unit, data, session.cancel) for unit, data in units])
 
-    return _guarded(lambda: session.work(len(parcel.units), convert))
+    return _guarded(lambda: session.work(len(parcel.units), convert), session.drop_keys)
 
 
-def _guarded(action: Callable[[], T]) -> T:
+def _guarded(action: Callable[[], T], on_failure: Callable[[], None] = lambda: None) -> T:
     """Dask logs an exception, keeps it and sends it on, so it gets only one that is safe."""
     try:
         return action()
     except Exception as error:
         safe = to_share(error)
+    on_failure()
     # Raised out here, it has no context, and no traceback into frames that hold data.
     raise safe
