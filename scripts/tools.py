@@ -46,6 +46,10 @@ def stock_age() -> Path:
     return conda_prefix("age", "age>=1.3") / "bin" / "age"
 
 
+def cargo_deny() -> Path:
+    return conda_prefix("cargo-deny", "cargo-deny>=0.19") / "bin" / "cargo-deny"
+
+
 def openssl_enc() -> list[str]:
     """Stock `openssl enc` with its old ciphers, in a version that has `-saltlen`."""
     program = conda_prefix("openssl-enc", "openssl>=3.2") / "bin" / "openssl"

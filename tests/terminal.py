@@ -42,9 +42,11 @@ class Terminal:
         os.write(self.keyboard, keys)
         return self
 
-    def finish(self):
+    def finish(self, passphrase=None):
+        """Types `passphrase` at each prompt from here on."""
         while self._read():
-            pass
+            if passphrase and self.screen.endswith(b": "):
+                self.answer(b": ", passphrase)
         self.left_echoing = self.echoes()
         os.close(self.keyboard)
         return self.process.wait(PATIENCE)

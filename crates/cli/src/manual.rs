@@ -23,6 +23,8 @@ pub(crate) fn man_page() -> Result<(), Failure> {
     let (man, page) = (Man::new(root.clone()), &mut io::stdout().lock());
     let mut write = || {
         man.render_title(page)?;
+        // Stretched lines and hyphenated flags are hard to read.
+        page.write_all(b".ad l\n.nh\n")?;
         man.render_name_section(page)?;
         man.render_synopsis_section(page)?;
         root.get_subcommands().try_for_each(|command| describe(command, page))?;
