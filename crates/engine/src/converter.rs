@@ -166,7 +166,7 @@ impl Opener {
 pub(crate) fn check_length(layout: &Layout, run: Run, input_name: &Name) -> Result<()> {
     let max_len = layout.from.max_len.min(layout.to.max_len);
     if run.start + layout.from.plain_len(run.input_len) >= max_len {
-        let cause = format_args!("too long: the format holds less than {} PiB", max_len >> 50);
+        let cause = format!("too long: the format holds less than {} PiB", max_len >> 50);
         return Err(input_name.error(ErrorKind::Unsupported, cause));
     }
     Ok(())

@@ -40,7 +40,7 @@ impl Name {
             io::ErrorKind::BrokenPipe => "the pipe was closed by its reader",
             _ => text.split(" (os error").next().unwrap_or_default(),
         };
-        let cause = format_args!("cannot {action}: {cause}");
+        let cause = format!("cannot {action}: {cause}");
         self.error(ErrorKind::Io(error.kind()), cause).with_os_error(error.raw_os_error())
     }
 

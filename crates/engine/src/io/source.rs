@@ -129,7 +129,7 @@ impl Read for Decoded<'_> {
             }
             Err(Ok(_)) if self.ends_at_fault => Ok(0),
             Err(Ok(what)) => {
-                let cause = format_args!("damaged or truncated at byte {offset}: {what}");
+                let cause = format!("damaged or truncated at byte {offset}: {what}");
                 Err(self.name.error(ErrorKind::Damaged { offset }, cause).into())
             }
             Err(Err(error)) => Err(error),

@@ -174,7 +174,7 @@ fn report(plan: &Plan<'_>, subject: &Payload) -> Result<Report> {
         // Of a copy, only the length can be checked.
         true => subject.geometry(direction).whole_plain_len(tally.bytes).ok_or_else(|| {
             let offset = plan.layout.input_start + tally.bytes;
-            let cause = format_args!("damaged or truncated at byte {offset}");
+            let cause = format!("damaged or truncated at byte {offset}");
             plan.source.name().error(ErrorKind::Damaged { offset }, cause)
         })?,
         false => tally.bytes,
