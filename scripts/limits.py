@@ -53,7 +53,7 @@ def ssh_key(rounds: int) -> str:
     text = base64.b64encode(key + struct.pack(">I", 1) + field(public) + field(bytes(144)))
     lines = b"\n".join(text[start : start + 70] for start in range(0, len(text), 70))
     marker = b"-----%s OPENSSH PRIVATE KEY-----\n"
-    return saved("ssh-key", marker % b"BEGIN" + lines + b"\n" + marker % b"END")
+    return saved("ssh-key", marker % b"BEGIN" + lines + b"\n" + marker % b"END" + b"my laptop\n")
 
 
 def excesses(shoal: str) -> Iterator[Excess]:

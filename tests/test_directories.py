@@ -181,3 +181,20 @@ def test_names_that_differ_in_case_are_kept_apart_where_they_can_be(shoal, plain
         Path("in", name).write_text(name)
     shoal("encrypt", "in", "-R", "to", "--force")
     assert sorted(os.listdir("in.shoal")) == ["README.shoal", "readme.shoal"]
+
+
+def test_they_do_not_replace_each_other_on_exfat(shoal, plain):
+    if os.geteuid() != 0 or not all(map(shutil.which, ["mkfs.exfat", "mount.exfat-fuse"])):
+        pytest.skip("this needs exfatprogs, exfat-fuse, and root")
+    for name in "README", "readme", "Docs/a", "docs/a":
+        Path("in", name).parent.mkdir(parents=True, exist_ok=True)
+        Path("in", name).write_text(name)
+    mount = (
+        "mkdir disk; truncate -s 8M image; mkfs.exfat image; mount -t exfat-fuse -o loop image disk"
+    )
+    script = f'set -e; {mount}; touch mounted; trap "umount disk" EXIT; "$0" "$@"'
+    flags = ["-R", "to", "-o", "disk/out", "--force"]
+    done = shoal.run("encrypt", "in", *flags, before=["unshare", "--mount", "sh", "-c", script])
+    if not Path("mounted").exists():
+        pytest.skip("this system cannot mount exFAT")
+    assert (done.returncode, done.stderr.count("an output of the same name")) == (1, 2)

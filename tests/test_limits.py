@@ -1,5 +1,6 @@
 """Each stated limit is kept under a cap of 2 GB. `bench/limits.py` times the refusals."""
 
+import json
 import os
 from pathlib import Path
 
@@ -20,9 +21,9 @@ def test_the_largest_unit_holds_no_more_memory(shoal, plain):
     assert shoal("encrypt", "data", *flags, preexec_fn=cap_memory).stderr == ""
 
 
-def test_threads_that_do_not_fit_end_the_job_in_order(shoal, plain):
-    os.truncate("data", 3 << 30)
-    done = shoal.run(
-        "encrypt", "data", "-R", "to", "-j", "4096", "-o", "/dev/null", preexec_fn=cap_memory
+def test_only_as_many_threads_start_as_fit(shoal, plain):
+    os.truncate("data", 1 << 30)
+    flags = ["-R", "to", "-j", "4096", "-o", "/dev/null", "--json"]
+    assert (
+        json.loads(shoal("encrypt", "data", *flags, preexec_fn=cap_memory).stdout)["workers"] < 20
     )
-    assert done.returncode == 0 or (done.returncode, done.stderr[:7]) == (1, "shoal: "), done.stderr

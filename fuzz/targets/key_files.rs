@@ -13,7 +13,7 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
                 let _ = Recipients::default().add(&recipient);
             }
         }
-        Err(error) => assert!(!shoal::holds_secret_key(&error.to_string().replace("KEY-1", ""))),
+        Err(error) => assert!(!shoal::holds_secret_key(&error.to_string())),
     }
 
     let mut recipients = Recipients::default();

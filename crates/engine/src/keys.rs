@@ -91,7 +91,6 @@ impl Identities {
 
     /// Adds every key in an age identity file, or an SSH private key. Either may be encrypted.
     pub fn add_file(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        check_not_legacy(&self.1)?;
         parse_key_file(path.as_ref(), |file, name| self.0.add_file(file, name))
     }
 
@@ -101,8 +100,9 @@ impl Identities {
     }
 }
 
+/// The recipient could not open the file.
 fn check_not_legacy(recipe: &Option<legacy::Recipe>) -> Result<()> {
-    let refusal = || Error::new(ErrorKind::InvalidSetting, "a legacy format has no age keys");
+    let refusal = || Error::new(ErrorKind::InvalidSetting, "a legacy format has no recipients");
     if recipe.is_some() { Err(refusal()) } else { Ok(()) }
 }
 

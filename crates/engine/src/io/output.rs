@@ -11,7 +11,7 @@ use super::stream::{OutputStream, Polled, write_error};
 use super::terminal::{NotText, TextOnly};
 use super::{Content, FileId, Input, Mirror, Sink, Staging, not_shareable};
 use crate::name::Name;
-use crate::{Cancel, ErrorKind, Result};
+use crate::{Cancel, ErrorKind, Format, Result};
 
 /// The output of a job. Nothing is opened or created until the job runs.
 ///
@@ -91,11 +91,11 @@ impl<'a> Output<'a> {
         matches!(self.target, Target::Stdout)
     }
 
-    /// Whether this is a file whose name ends in `.ending`.
-    pub(crate) fn has_ending(&self, ending: &str) -> bool {
-        let has_it =
-            |path: &Path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(ending));
-        matches!(&self.target, Target::Path(path) if has_it(path))
+    /// The authenticated format whose ending this file's name has.
+    pub(crate) fn format_by_ending(&self) -> Option<Format> {
+        let Target::Path(path) = &self.target else { return None };
+        let ending = path.extension()?.to_str()?.to_ascii_lowercase();
+        Format::from_name(&ending).filter(|format| !format.is_legacy())
     }
 
     pub(crate) fn name(&self) -> &Name {

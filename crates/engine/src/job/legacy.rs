@@ -57,7 +57,7 @@ impl<'a> Recipe<'a> {
             _ if !format.is_some_and(Format::is_legacy) => Ok(self.clone()),
             Task::Convert(..) | Task::Rekey(..) => refuse("converting writes only .shoal and age"),
             _ if self.suite.is_some() => refuse("only a .shoal file has a suite"),
-            _ if Format::ALL.iter().any(|it| !it.is_legacy() && output.has_ending(it.name())) => {
+            _ if output.format_by_ending().is_some() => {
                 let cause = "has the ending of an authenticated format, which this is not";
                 Err(output.name().error(ErrorKind::InvalidSetting, cause))
             }

@@ -63,18 +63,22 @@ impl<'a> Recipe<'a> {
                 return refuse("a range is taken from one file, not from a directory");
             }
         }
-        let is_age_wanted = output.has_ending(Format::Age.name())
-            || (self.is_armored && !output.has_ending(Format::Shoal.name()));
-        let format = self.format.or(is_age_wanted.then_some(Format::Age));
+        let by_ending = output.format_by_ending();
+        let format = match by_ending {
+            Some(Format::Shoal) => self.format,
+            _ => self.format.or(by_ending).or(self.is_armored.then_some(Format::Age)),
+        };
         let (Task::Encrypt(to) | Task::Convert(_, to)) = self.task else {
             return Ok(Recipe { format, ..self.clone() });
         };
         let format = format.unwrap_or_default();
         match (format, self.suite) {
-            (Format::Shoal, _) if self.is_armored => return refuse(NO_ARMOR),
-            (Format::Age, Some(suite)) => {
-                let cause =
-                    format!("{suite} is a suite of .shoal files: an age file has no choice");
+            _ if self.is_armored && !has_armor(format) => return Err(no_armor(format)),
+            (_, Some(suite)) if format != Format::Shoal => {
+                let cause = format!(
+                    "{suite} is a suite of .shoal files: the {} format has no choice",
+                    format.name()
+                );
                 return Err(output.name().error(ErrorKind::InvalidSetting, cause));
             }
             (_, Some(suite)) if suite.is_broken() && !self.allows_broken => {
@@ -92,7 +96,7 @@ impl<'a> Recipe<'a> {
     /// Only new `.shoal` files can share an envelope.
     pub(super) fn folder_warning(&self) -> Option<Notice> {
         let to = match self.task {
-            Task::Encrypt(to) | Task::Convert(_, to) if self.format == Some(Format::Age) => to,
+            Task::Encrypt(to) | Task::Convert(_, to) if self.format != Some(Format::Shoal) => to,
             Task::Rekey(_, to) => to,
             _ => return None,
         };
@@ -120,7 +124,7 @@ impl<'a> Recipe<'a> {
         let is = payload.format().name();
         let refuse = |cause: String| Err(Error::new(ErrorKind::InvalidSetting, cause));
         match self.format.map(Format::name) {
-            _ if self.is_armored && is == Format::Shoal.name() => refuse(NO_ARMOR.into()),
+            _ if self.is_armored && !has_armor(payload.format()) => Err(no_armor(payload.format())),
             Some(wanted) if wanted != is => {
                 refuse(format!("rekeying keeps the {is} format: converting changes it to {wanted}"))
             }
@@ -129,4 +133,11 @@ impl<'a> Recipe<'a> {
     }
 }
 
-const NO_ARMOR: &str = "a .shoal file has no armor; an age file can have it";
+fn has_armor(format: Format) -> bool {
+    format == Format::Age || format.is_legacy()
+}
+
+fn no_armor(format: Format) -> Error {
+    let message = format!("a .{} file has no armor; an age file can have it", format.name());
+    Error::new(ErrorKind::InvalidSetting, message)
+}

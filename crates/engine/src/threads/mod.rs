@@ -6,10 +6,14 @@ mod verdict;
 use std::num::NonZero;
 use std::thread;
 
+use rustix::process::{Resource, getrlimit};
+
 use crate::{Error, ErrorKind, Executor, Plan, Result};
 use crew::Crew;
 
 const MAX_THREADS: usize = 4096;
+/// A thread's stack and buffers, and the 64 MiB that glibc's allocator may reserve for it.
+const ADDRESS_SPACE_OF_THREAD: u64 = 96 << 20;
 
 /// Runs units on threads, the calling one among them. The default is one for each CPU that this
 /// process may use.
@@ -19,7 +23,8 @@ pub struct Threads(usize);
 impl Threads {
     pub(crate) const ONE: Threads = Threads(1);
 
-    /// From 1 to 4,096 threads. No more are started than there are units.
+    /// From 1 to 4,096 threads. No more are started than there are units, or than fit under the
+    /// process's limit on address space.
     pub fn new(count: usize) -> Result<Threads> {
         if !(1..=MAX_THREADS).contains(&count) {
             let message = format!("the number of threads is 1 to {MAX_THREADS}, not {count}");
@@ -31,6 +36,12 @@ impl Threads {
     /// The number of threads.
     pub fn count(self) -> usize {
         self.0
+    }
+
+    /// A thread that starts and then finds no memory would abort the process.
+    pub(crate) fn affordable(self) -> usize {
+        let limit = getrlimit(Resource::As).current.unwrap_or(u64::MAX);
+        (limit / ADDRESS_SPACE_OF_THREAD).clamp(1, self.0 as u64) as usize
     }
 }
 
@@ -54,7 +65,7 @@ impl Executor for Threads {
     }
 
     fn execute(&self, plan: &Plan<'_>) -> Result<()> {
-        let most = if plan.layout.is_serial() { 1 } else { self.0 };
+        let most = if plan.layout.is_serial() { 1 } else { self.affordable() };
         let count = plan.units().map_or(most, |units| units.min(most as u64) as usize);
         let crew = Crew::new(plan, count);
         thread::scope(|scope| {

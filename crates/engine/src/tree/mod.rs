@@ -80,7 +80,7 @@ struct Score {
 impl Tree<'_, '_> {
     /// Returns the large files, and how many threads found a small one.
     fn run_small_files(&self, walk: &Mutex<Walk<'_>>, threads: Threads) -> (Vec<Pair>, usize) {
-        let count = threads.count().min(MAX_THREADS);
+        let count = threads.affordable().min(MAX_THREADS);
         let work = || self.take_files(walk, Group::one_of(count));
         thread::scope(|scope| {
             // If the system grants fewer threads, those do all the work.

@@ -109,7 +109,8 @@ impl Identities {
         }
         match ssh::Identity::from_buffer(pem.as_bytes(), None) {
             Ok(ssh::Identity::Encrypted(key)) => {
-                if let Some(rounds) = bcrypt_rounds(pem).filter(|&it| it > MAX_BCRYPT_ROUNDS) {
+                let rounds = bcrypt_rounds(pem).ok_or(KeyError::NotSshKey)?;
+                if rounds > MAX_BCRYPT_ROUNDS {
                     return Err(KeyError::ExcessiveRounds(rounds));
                 }
                 self.unlock(name, |passphrase| {

@@ -8,7 +8,7 @@ pub(crate) const MAX_BCRYPT_ROUNDS: u32 = 10_000;
 
 /// The rounds of its key derivation, as OpenSSH's PROTOCOL.key lays them out.
 pub(super) fn bcrypt_rounds(pem: &str) -> Option<u32> {
-    let text: String = pem.lines().filter(|line| !line.starts_with('-')).collect();
+    let text: String = pem.lines().skip(1).take_while(|line| !line.starts_with('-')).collect();
     let key = BASE64_STANDARD.decode(text).ok()?;
     let rest = &mut key.strip_prefix(b"openssh-key-v1\0")?;
     let (_cipher, _kdf, mut options) = (field(rest)?, field(rest)?, field(rest)?);

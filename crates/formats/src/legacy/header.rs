@@ -8,7 +8,9 @@ pub(super) const MAX_SALT_LEN: usize = 16;
 
 /// What a file looks like instead, with the command that opens it.
 pub(super) fn identify_stranger(start: &[u8]) -> Option<String> {
-    let own = |format: Format| Some(format!("a .{} file, which needs no --format", format.name()));
+    let own = |format: Format| {
+        Some(format!("a file in the {} format, which needs no --format", format.name()))
+    };
     match detect(&start[..start.len().min(DETECT_LEN)])? {
         Detected::Binary(format) => own(format),
         Detected::ArmoredAge => own(Format::Age),

@@ -40,6 +40,11 @@ impl GivenKey {
         GivenKey { is_file: true, ..GivenKey::new(file) }
     }
 
+    /// Whether there is nothing but the end of a line, as a variable that was not set leaves.
+    pub(super) fn is_blank(&self) -> bool {
+        self.bytes.is_empty() || self.is_file && text::to_utf8(&self.bytes).trim_ascii().is_empty()
+    }
+
     /// The key for `cipher`, of any length if no reading fits. A doubt goes into `warnings`.
     pub(super) fn read(
         &self,
@@ -48,14 +53,20 @@ impl GivenKey {
     ) -> Result<Bytes, SettingError> {
         let utf8 = text::to_utf8(&self.bytes);
         let is_printable = |text: &&str| text.chars().all(|c| c.is_whitespace() || !c.is_control());
-        // Random bytes that start like UTF-16 are often printable, but hardly ever ASCII.
-        let is_wide = Encoding::marked(&self.bytes).is_some_and(|(found, _)| found.unit_len() == 2);
-        let may_be_text = self.is_file && (!is_wide || utf8.is_ascii());
-        let Some(text) = str::from_utf8(&utf8).ok().filter(is_printable).filter(|_| may_be_text)
+        let Some(text) = str::from_utf8(&utf8).ok().filter(is_printable).filter(|_| self.is_file)
         else {
             return Ok(self.bytes.clone());
         };
         let fits = |key: &[u8]| cipher.check_key_len(key.len()).is_ok();
+        // Random bytes that start like UTF-16 are often printable, but hardly ever ASCII.
+        let is_wide = Encoding::marked(&self.bytes).is_some_and(|(found, _)| found.unit_len() == 2);
+        if is_wide && !text.is_ascii() && fits(&self.bytes) {
+            warnings.push(
+                "the key file starts like UTF-16, and is read as text if that fits; if its bytes \
+                 are themselves the key, write those in hexadecimal"
+                    .into(),
+            );
+        }
         let line = text.trim_end_matches(['\r', '\n']);
         let trimmed = text::trim(line);
         let hex = parse_hex("the key", text).ok();

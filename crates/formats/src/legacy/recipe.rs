@@ -25,6 +25,8 @@ pub enum Secret {
 pub struct Recipe {
     settings: Settings,
     source: KeySource,
+    /// Such a key may open a file, but protects none.
+    has_blank_key: bool,
     warnings: Vec<String>,
 }
 
@@ -67,6 +69,7 @@ impl Recipe {
     pub fn new(format: Format, settings: Settings, secret: Secret) -> Result<Recipe, SettingError> {
         settings.check_padding()?;
         let mut warnings = Vec::new();
+        let has_blank_key = matches!(&secret, Secret::Key(key) if key.is_blank());
         let source = match (secret, format) {
             (Secret::Passphrase(spellings), Format::Openssl) => {
                 settings.check_derived()?;
@@ -78,7 +81,7 @@ impl Recipe {
                 KeySource::Given(given_key(format, &settings, &key, &mut warnings)?)
             }
         };
-        Ok(Recipe { settings, source, warnings })
+        Ok(Recipe { settings, source, has_blank_key, warnings })
     }
 
     /// The format that this recipe is for.
@@ -122,6 +125,9 @@ impl Recipe {
     pub fn seal(&self) -> Result<(PayloadKey, Vec<u8>), SettingError> {
         let (settings, spellings) = match &self.source {
             KeySource::Derived(spellings) => (&self.settings, spellings),
+            KeySource::Given(_) if self.has_blank_key => {
+                return Err(SettingError::Conflict("an empty key", "a new file"));
+            }
             KeySource::Given(key) => return Ok((key.clone(), Vec::new())),
         };
         if spellings.is_cut_at_first_letter() {
@@ -188,8 +194,7 @@ fn given_key(
         }
         (Some(iv), _) => iv.clone(),
     });
-    // No key at all is a variable that was not set, and zeros would protect nothing.
-    if format == Format::Openssl && !key.is_empty() {
+    if format == Format::Openssl {
         key = fit_as_openssl("key", &key, cipher.key_len(), warnings);
         iv = fit_as_openssl("IV", &iv, cipher.iv_len(), warnings);
     }

@@ -71,7 +71,8 @@ fn a_key_file_is_hexadecimal_or_text_or_bytes() {
     for binary in [&b"\xef\xbb\xbf\x01bin\n"[..], b"1234567\n", b"12345678"] {
         assert_eq!(read_key_file("des-ecb", binary).unwrap(), binary);
     }
-    assert_eq!(read_key_file("bf-ecb", b"\xff\xfeNNNN").unwrap(), b"\xff\xfeNNNN");
+    assert_eq!(read_key_file("bf-ecb", b"\xff\xfe\xfc\0b\0").unwrap(), "üb".as_bytes());
+    assert!(read_key_file("bf-ecb", b"\r\n").unwrap_err().to_string().contains("an empty key"));
     assert_eq!(read_key_file("aes-128-ecb", b" sixteen byte key \n").unwrap(), key);
     for file in [&b"tulip \n"[..], b"tulip\nrose\n"] {
         assert_eq!(read_key_file("bf-ecb", file), Err(SettingError::AmbiguousKeyFile));
@@ -92,7 +93,7 @@ fn settings_that_do_not_fit_are_refused_by_name() {
         (Format::Raw, "--cipher rc4 --md md5", key(5), "--md"),
         (Format::Raw, "", key(5), "--cipher"),
         (Format::Raw, "--cipher rc4", typed("x"), "--key-hex"),
-        (Format::Openssl, "--cipher aes-256-ecb", key(0), "32 bytes, not 0"),
+        (Format::Openssl, "--cipher aes-256-ecb", key(0), "an empty key"),
         (Format::Openssl, "", Secret::Passphrase(unmarked_utf_16), "only its first letter"),
         (Format::Openssl, "--iv 00", typed("x"), "--iv"),
         (Format::Openssl, "--iter 0", typed("x"), "--iter"),
@@ -118,4 +119,13 @@ fn a_degenerate_triple_des_key_warns() {
         recipe.warnings(false).len()
     };
     assert_eq!((warnings(b"0000000011111111"), warnings(b"0000000022222222")), (1, 0));
+}
+
+#[test]
+fn a_key_file_that_may_or_may_not_be_utf_16_warns() {
+    let warnings = |file: &[u8]| {
+        let secret = Secret::Key(GivenKey::from_file(file));
+        Recipe::new(Format::Raw, settings("--cipher bf-ecb"), secret).unwrap().warnings(false).len()
+    };
+    assert_eq!((warnings(b"\xff\xfeNNNN"), warnings(b"\xff\xfeN\0N\0")), (1, 0));
 }
