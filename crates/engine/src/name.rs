@@ -19,9 +19,10 @@ impl Name {
 
     /// The path as it is, or quoted and escaped if it could break a line or steer a terminal.
     pub(crate) fn of_path(path: &Path) -> Name {
-        let quoted = format!("{path:?}");
-        let is_plain = |text: &&str| !text.is_empty() && text.len() + 2 == quoted.len();
-        Name(path.to_str().filter(is_plain).unwrap_or(&quoted).into())
+        // Not by the path's own escaping, which in some versions of Rust takes apostrophes too.
+        let is_plain =
+            |text: &&str| !text.is_empty() && text.len() + 2 == format!("{text:?}").len();
+        Name(path.to_str().filter(is_plain).map_or_else(|| format!("{path:?}").into(), Arc::from))
     }
 
     pub(crate) fn as_str(&self) -> &str {
