@@ -16,6 +16,7 @@ LEGACY = "--format raw --cipher bf-cbc --key-hex 0011223344556677 --iv 8899aabbc
 class Job:
     command: str
     length: int = 600_000
+    threads: int = 2
     replaces: bool = False
     stdin: str | None = None
     makes_stdout_file: bool = False
@@ -30,7 +31,9 @@ JOBS = {
     "encrypt-pipe": Job("encrypt -o out -R to --format age --force", replaces=True, stdin="data"),
     "encrypt-armor": Job("encrypt data -o out -R to -a", length=150_000),
     "encrypt-stdout": Job("encrypt data -o - -R to", makes_stdout_file=True),
-    "encrypt-large": Job("encrypt data -o out -R to --force", length=70 << 20, replaces=True),
+    "encrypt-large": Job(
+        "encrypt data -o out -R to --force", length=70 << 20, threads=1, replaces=True
+    ),
     "decrypt-over": Job("decrypt data.shoal -o out -i key --force", replaces=True),
     "decrypt-pipe": Job("decrypt -o out -i key", stdin="data.shoal"),
     "decrypt-legacy": Job(f"decrypt data.enc -o out {LEGACY} --force", replaces=True),

@@ -149,7 +149,7 @@ def test_bench_prints_a_row_for_every_suite(shoal):
         ("encrypt data -R to --unit-size big", "such as 4MiB"),
         ("encrypt data -R to --cipher serpent", "twofish"),
         ("encrypt data -R to --froce", "did you mean --force"),
-        ("encrypt data -R to -o data.age --cipher twofish", "the age format has no choice"),
+        ("encrypt data -R to -o data.age --cipher twofish", "an age file has no choice"),
         ("encrypt data -R to -a -o data.shoal", "has no armor"),
         ("decrypt data -i key -o out --range 5", "START:LENGTH"),
         ("rekey data -i key -R to", "name the output with -o"),

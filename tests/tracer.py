@@ -7,6 +7,7 @@ import ctypes
 import os
 import signal
 import subprocess
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -143,6 +144,9 @@ class Tracee:
             for place, argument in zip(ARGUMENTS, call.arguments, strict=True):
                 self.registers[place] = argument
             libc.ptrace(SETREGS, thread, None, self.registers)
+            if "open" in call.name and self.registers[RESULT] >= 0:
+                with suppress(OSError):
+                    call.file = os.stat(f"/proc/{self.pid}/fd/{self.registers[RESULT]}")
             self.watcher.after(call, self.registers[RESULT])
 
     def decode(self):

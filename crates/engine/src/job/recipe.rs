@@ -76,7 +76,7 @@ impl<'a> Recipe<'a> {
             _ if self.is_armored && !has_armor(format) => return Err(no_armor(format)),
             (_, Some(suite)) if format != Format::Shoal => {
                 let cause = format!(
-                    "{suite} is a suite of .shoal files: the {} format has no choice",
+                    "{suite} is a suite of .shoal files: an {} file has no choice",
                     format.name()
                 );
                 return Err(output.name().error(ErrorKind::InvalidSetting, cause));
