@@ -108,12 +108,16 @@ impl Description {
         };
         let conversion = Conversion { opening: key(take_text(rest)?)?, sealing: key(rest)? };
         let layout = Layout::new(&conversion, input_start, output_start);
+        let window = Window { start, end };
+        let only_decrypts = conversion.opening.is_some() && conversion.sealing.is_none();
         let is_sound = UnitSize::new(unit_len).is_ok()
+            && (window == Window::ALL || only_decrypts && conversion.is_authenticated())
+            && !layout.is_serial()
             && unit_len.max(input_len) <= layout.unit_len
             && input_start <= input_len
             && start <= end
             && u32::try_from(output_start).is_ok();
-        let layout = Layout { unit_len, window: Window { start, end }, ..layout };
+        let layout = Layout { unit_len, window, ..layout };
         let has_output = has_output == 1;
         is_sound.then_some(Description {
             conversion,
@@ -197,6 +201,17 @@ mod tests {
         assert!(!sealed.windows(32).any(|window| window == file_key));
         assert_eq!(Description::open(&sealed, &worker).unwrap().to_bytes(), description.to_bytes());
         assert!(Description::open(&sealed, &WorkerKey::generate()).is_err());
+    }
+
+    #[test]
+    fn only_a_decryption_may_have_a_range() {
+        let is_taken =
+            |job: &Description| Description::from_bytes(&job.to_bytes()[VERSION.len()..]).is_some();
+        let mut job = description();
+        job.layout.window = Window { start: 0, end: 165 };
+        assert!(is_taken(&job));
+        job.conversion.sealing = job.conversion.opening.take();
+        assert!(!is_taken(&job));
     }
 
     #[test]
