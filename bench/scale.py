@@ -28,6 +28,7 @@ def stream(gib: int) -> list[str]:
     lines = subprocess.check_output(["bash", "-o", "pipefail", "-c", script], text=True)
     seconds = time.perf_counter() - start
     one, other = lines.splitlines()
+    print(f"{gib} GiB streamed in {seconds:.0f} s", file=sys.stderr)
     if one != other:
         sys.exit(f"{gib} GiB came back with another hash")
     peaks = [f"{int(Path(name).read_text()) / 1024:.0f}" for name in ("up", "down")]
@@ -51,6 +52,7 @@ def durable(gib: int, rounds: int) -> list[list[str]]:
         for small, large in pairs:
             for case in small, small, small, large:
                 run(case)
+            print(f"{large.name}: {small.seconds[-3:]} {large.seconds[-1]}", file=sys.stderr)
             if number == 0:
                 check(large)
     rows = []
@@ -68,7 +70,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--stream-gib", type=int, default=70)
     parser.add_argument("--file-gib", type=int, default=10, help="twice this must fit in memory")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--dir", type=Path, default=ROOT / "target")
     parser.add_argument("--update-docs", action="store_true")
     args = parser.parse_args()

@@ -29,5 +29,5 @@ def settle(source: str = "plain") -> None:
     A virtual machine hands memory that stays free back to its host, and whoever touches it next
     pays several times over. Writing and removing a larger file first spares every command.
     """
-    command = f"rm -f out && sync && cat {source} {source} > out && rm out"
+    command = f"rm -f out && sync && (cat {source}; head -c 1G {source}) > out && rm out"
     subprocess.run(command, shell=True, check=True)
