@@ -72,7 +72,7 @@ class Session:
         return result
 
     def drop_keys(self) -> None:
-        """For good. A failed task's traceback holds this session until Python collects cycles."""
+        """For good. A failed task's traceback keeps the object until Python collects cycles."""
         self._idle = deque(maxlen=0)
 
     def __reduce__(self) -> tuple[type["Session"], tuple[bytes]]:
