@@ -48,5 +48,7 @@ class Terminal:
             if passphrase and self.screen.endswith(b": "):
                 self.answer(b": ", passphrase)
         self.left_echoing = self.echoes()
+        # A program may close its streams just before it exits, and would then be hung up on.
+        status = self.process.wait(PATIENCE)
         os.close(self.keyboard)
-        return self.process.wait(PATIENCE)
+        return status
